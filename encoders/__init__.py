@@ -1,0 +1,1 @@
+"""From a recording to views, and from views to vPN spikes."""

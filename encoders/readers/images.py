@@ -1,0 +1,55 @@
+"""A folder of images, in natural order: `a_2` comes before `a_10`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from encoders.readers.recording import Frame, ReadOptions, Recording, reading
+from lava_models.errors import RecordingError
+
+SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp"}
+_NUMBER = re.compile(r"(\d+(?:\.\d+)?)")
+
+
+class ImageFolder(Recording):
+    format = "a folder of images"
+    sensor = "frames"
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        super().__init__(str(path))
+        images = (p for p in path.iterdir() if p.suffix.lower() in SUFFIXES and p.name[0] != ".")
+        self.files = sorted(images, key=_natural)
+        if not self.files:
+            raise RecordingError(f"{path} holds no images ({', '.join(sorted(SUFFIXES))}).")
+        height, width = read_image(self.files[0]).shape[:2]
+        self.size = width, height
+
+    def frames(self) -> Iterator[Frame]:
+        for index, file in enumerate(self.files):
+            self.done, image = index / len(self.files), read_image(file)
+            if image.shape[1::-1] != self.size:
+                raise RecordingError(
+                    f"{file} has {image.shape[1]} x {image.shape[0]} pixels, unlike {self.files[0].name}."
+                )
+            yield Frame(image)
+
+
+def read_image(file: Path | BinaryIO, name: str | None = None) -> np.ndarray:
+    """(height, width) grey levels of any depth, or (height, width, 3) colour, the right way up."""
+    with reading(name or str(file), "an image"), Image.open(file) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        plain = image.mode in ("L", "RGB", "F") or image.mode.startswith("I")
+        return np.asarray(image if plain else image.convert("RGB"))
+
+
+def _natural(file: Path) -> tuple[list[str | Decimal], str]:
+    """Numbers count as numbers, also with a fraction, as in names that are time stamps."""
+    parts = _NUMBER.split(file.stem.lower())
+    return [Decimal(part) if k % 2 else part for k, part in enumerate(parts)], file.name

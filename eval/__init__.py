@@ -1,0 +1,1 @@
+"""Simulated worlds, protocols, metrics, reports and benchmarks."""

@@ -1,0 +1,119 @@
+"""`longrange` and its baseline `matcher`: their defaults for each kind of camera."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from encoders.camera import Camera
+from encoders.lobe import SATURATION_SD, OpticLobe
+from encoders.views import Viewing
+from kenyon.contents import Contents, Matrix
+from kenyon.models.model import Brief, Model
+from kenyon.reference.longrange import LongRange, Matcher
+from kenyon.tracker import Tracking
+from lava_models.longrange import longrange_circuit
+from lava_models.settings import check_range
+
+FORWARD_CELLS = 512
+PANORAMA_COLUMN_DEG = 6.0
+PANORAMA_ROWS = 8
+SMALLEST_FILTERED_GRID = 8
+
+
+@dataclass(frozen=True)
+class KenyonCells:
+    """`kc_threshold` is in standard deviations of a KC's summed input; 1 leaves 16% active."""
+
+    kc_count: int = 1024
+    fan_in: int = 10
+    kc_threshold: float = 1.15
+
+    def __post_init__(self) -> None:
+        check_range("kc_count", self.kc_count, 16, 65_536)
+        check_range("fan_in", self.fan_in, 2, 64)
+        check_range("kc_threshold", self.kc_threshold, 0, 4)
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Headings are tried up to `scan_deg` to each side, or a quarter of a narrow view."""
+
+    scan_deg: float = 42.0
+
+    def __post_init__(self) -> None:
+        check_range("scan_deg", self.scan_deg, 0, 180)
+
+    def shifts(self, camera: Camera, columns: int) -> tuple[int, ...]:
+        if camera.fov_deg is None:
+            return (0,)
+        column_deg = camera.fov_deg / columns
+        reach_deg = self.scan_deg if camera.wraps else min(self.scan_deg, camera.fov_deg / 4)
+        reach = round(reach_deg / column_deg)
+        return tuple(range(-reach, reach + 1))
+
+
+def _grid(camera: Camera) -> tuple[int, int]:
+    width, height = camera.unwrapped_size
+    if camera.kind == "forward":
+        scale = min(1.0, math.sqrt(FORWARD_CELLS / (width * height)))
+        return max(round(width * scale), 1), max(round(height * scale), 1)
+    assert camera.fov_deg
+    columns = max(2 * round(camera.fov_deg / PANORAMA_COLUMN_DEG / 2), 16)
+    return min(columns, width), min(PANORAMA_ROWS, height)
+
+
+def front_end(brief: Brief) -> tuple[Viewing, OpticLobe]:
+    """The view and the optic lobe, which depend on the kind of camera and on frames or events."""
+    camera, events = brief.camera, brief.sensor == "events"
+    columns, rows = _grid(camera)
+    viewing = brief.viewing(columns=columns, rows=rows, trace=1.0 if events else 0.0)
+    columns, rows = viewing.columns, viewing.rows
+    fixed = {
+        "columns": columns,
+        "rows": rows,
+        "wraps": camera.wraps,
+        "shifts": brief.take(Scan).shifts(camera, columns),
+        "column_deg": camera.fov_deg and camera.fov_deg / columns,
+        "lobes": 2 if camera.wraps and columns > 1 else 1,
+        "lobe_columns": columns,
+        "strobe": True,
+        "mean": None,
+        "variance": None,
+    }
+    dark = 0.15 if events else 0.02
+    if camera.kind == "forward":
+        filters = {"surround": 1.5, "contrast": 3.0} if min(columns, rows) >= SMALLEST_FILTERED_GRID else {}
+        return viewing, brief.take(OpticLobe, fixed, dark=dark, adapt_views=100.0, **filters)
+    assert camera.fov_deg
+    fixed["lobe_columns"] = max(min(int(columns * 180 / camera.fov_deg), columns), 1)
+    return viewing, brief.take(
+        OpticLobe, fixed, dark=dark, blur=0.5, surround=2.0, contrast=4.0, level_rows=True
+    )
+
+
+def _longrange(brief: Brief) -> Contents:
+    viewing, lobe = front_end(brief)
+    check_range("steps", lobe.steps, 3, 32)
+    cells = brief.take(KenyonCells, kc_count=2048 if brief.sensor == "events" and lobe.wraps else 1024)
+    fan_in = min(cells.fan_in, max(lobe.cells // 2, 1))
+    circuit = longrange_circuit(
+        cells=lobe.cells, lobes=lobe.lobes, kc_count=cells.kc_count, fan_in=fan_in,
+        threshold=cells.kc_threshold * math.sqrt(fan_in) * lobe.levels / SATURATION_SD,
+        compartments=1, steps=lobe.steps, seed=brief.seed,
+    )  # fmt: skip
+    tracking = brief.take(Tracking, novelty=0.8 if brief.camera.kind == "forward" else 0.6)
+    return Contents(brief.model, brief.camera, viewing, lobe, circuit, tracking=tracking)
+
+
+def _matcher(brief: Brief) -> Contents:
+    viewing, lobe = front_end(brief)
+    tracking = brief.take(Tracking, novelty=0.8 if brief.camera.kind == "forward" else 0.6)
+    views = Matrix(np.zeros((0, lobe.lobes, lobe.cells), np.float32))
+    return Contents(brief.model, brief.camera, viewing, lobe, views, tracking=tracking)
+
+
+LONGRANGE = Model(_longrange, LongRange)
+MATCHER = Model(_matcher, Matcher, backends=("reference",))

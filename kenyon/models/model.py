@@ -1,0 +1,65 @@
+"""What a model consists of, and what it is given to set up a memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, Protocol, TypeVar
+
+import numpy as np
+
+from encoders.camera import Camera
+from encoders.denoise import Denoising
+from encoders.views import Viewing
+from kenyon.contents import Contents
+from lava_models.circuit import Circuit
+from lava_models.errors import SettingError
+from lava_models.settings import from_plain
+
+T = TypeVar("T")
+ALL_BACKENDS = ("lava", "direct", "stock", "loihi", "reference")
+
+
+class Reference(Protocol):
+    """A model in plain float64. It takes an encoder's `features`, and otherwise acts as `Network`."""
+
+    def run(self, features: np.ndarray, teacher: np.ndarray | None = None) -> np.ndarray: ...
+
+    def weights(self) -> list[np.ndarray]: ...
+
+
+@dataclass
+class Brief:
+    """The camera and the user's wishes. Each `take` hands out the settings of one part."""
+
+    model: str
+    camera: Camera
+    sensor: Literal["frames", "events"]
+    seed: int
+    settings: Mapping[str, Any]
+    circuit: Circuit | None = None
+    _offered: list[str] = field(default_factory=list)
+
+    def take(self, kind: type[T], fixed: Mapping[str, Any] | None = None, **defaults: Any) -> T:
+        """A `kind` from the user's settings, else `defaults`. The user cannot set what is `fixed`."""
+        names = [f.name for f in fields(kind) if f.name not in (fixed or {})]  # type: ignore[arg-type]
+        self._offered += names
+        chosen = {name: self.settings[name] for name in names if name in self.settings}
+        return from_plain(kind, defaults | chosen | dict(fixed or {}), self.model)
+
+    def viewing(self, fixed: Mapping[str, Any] | None = None, **defaults: Any) -> Viewing:
+        always = {"sensor": self.sensor, "denoising": self.take(Denoising), "slices": 1}
+        return self.take(Viewing, always | dict(fixed or {}), **defaults)
+
+    def check_all_taken(self) -> None:
+        for name in self.settings.keys() - set(self._offered):
+            raise SettingError(f"{self.model} has no setting {name!r}; it has {', '.join(self._offered)}.")
+
+
+@dataclass(frozen=True)
+class Model:
+    """`backends` is in order of preference."""
+
+    design: Callable[[Brief], Contents]
+    reference: Callable[[Contents], Reference]
+    backends: tuple[str, ...] = ALL_BACKENDS

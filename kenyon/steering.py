@@ -1,0 +1,49 @@
+"""Which way to turn, from the scores of a scan."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numba import njit
+
+PARALLAX_DEG = 12.0
+"""Front and rear seldom disagree on the heading by more than this."""
+
+
+@njit(cache=True)
+def refine(scores: np.ndarray, headings_deg: np.ndarray, best: int) -> float:
+    """The top of the parabola through the score at `best` and its two neighbours."""
+    if not 0 < best < len(scores) - 1:
+        return headings_deg[best]
+    before, after = headings_deg[best - 1] - headings_deg[best], headings_deg[best + 1] - headings_deg[best]
+    rise, fall = (scores[best - 1] - scores[best]) / before, (scores[best + 1] - scores[best]) / after
+    if rise <= fall:
+        return headings_deg[best]
+    top = (rise * after - fall * before) / (2 * (rise - fall))
+    return headings_deg[best] + min(max(top, before), after)
+
+
+@njit(cache=True)
+def steer(similarity: np.ndarray, headings_deg: np.ndarray, at: float, first: int, last: int) -> tuple[float, float]:
+    """The heading that matches the route near compartment `at`, and the parallax of an offset.
+
+    `similarity` is (headings, lobes, compartments); the route has those from `first` to `last`.
+    Off to one side, the scene ahead seems turned one way and the scene behind the other way: their
+    mean is the heading, and half their difference points back to the route.
+    """
+    scores = np.zeros((similarity.shape[1], len(headings_deg)))
+    for compartment in range(max(int(at) - 2, first), min(int(at) + 4, last)):
+        scores += math.exp(-0.5 * (compartment - at) ** 2) * similarity[:, :, compartment].T
+    if not scores.any():
+        return 0.0, 0.0
+    front, rear = scores[0], scores[-1]
+    cost = (scores.max() - scores.mean()) / 2 / (2 * PARALLAX_DEG) ** 2
+    ahead, behind, most = 0, 0, -np.inf
+    for i in range(len(headings_deg)):
+        for j in range(len(headings_deg)):
+            joint = front[i] + rear[j] - cost * (headings_deg[i] - headings_deg[j]) ** 2
+            if joint > most:
+                ahead, behind, most = i, j, joint
+    front_deg, rear_deg = refine(front, headings_deg, ahead), refine(rear, headings_deg, behind)
+    return (front_deg + rear_deg) / 2, min(max((front_deg - rear_deg) / 2, -PARALLAX_DEG), PARALLAX_DEG)

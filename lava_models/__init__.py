@@ -1,0 +1,1 @@
+"""Circuits as data, the fused kernels that run them, and their Lava processes."""

@@ -1,0 +1,25 @@
+"""The errors that a user can cause, and mend. Each message is one line that says how."""
+
+
+class KenyonError(Exception):
+    """Base of every error that Kenyon raises on purpose."""
+
+
+class SettingError(KenyonError, ValueError):
+    """A camera, model, circuit or option that cannot be used."""
+
+
+class RecordingError(KenyonError):
+    """A recording that is missing, damaged or does not fit the camera."""
+
+
+class MemoryFileError(KenyonError):
+    """A memory file that cannot be read."""
+
+
+class OutputError(KenyonError):
+    """A result that cannot be written."""
+
+
+class BackendError(KenyonError):
+    """A back end that is not available, or that failed while running."""

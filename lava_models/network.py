@@ -1,0 +1,127 @@
+"""A circuit that is running: its weights, its state and what it has cost so far."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lava_models import kernel
+from lava_models.circuit import Circuit, Lif
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Operations of a run, by population or by projection.
+
+    `presentations` is views times headings. `peak_input` is the largest summed input of any one
+    step, which must fit the chip's 16 bits.
+    """
+
+    presentations: int
+    spikes: dict[str, int]
+    neuron_updates: dict[str, int]
+    peak_input: dict[str, int]
+    synaptic_ops: dict[str, int]
+    weight_updates: dict[str, int]
+
+    @staticmethod
+    def length(circuit: Circuit) -> int:
+        return 1 + 3 * len(circuit.sizes) + 2 * len(circuit.projections)
+
+    @classmethod
+    def from_vector(cls, circuit: Circuit, vector: np.ndarray) -> Counts:
+        tally = _tally(circuit, vector)
+        by_population = [dict(zip(circuit.sizes, row.tolist(), strict=True)) for row in tally[:3]]
+        by_projection: list[dict[str, int]] = [{}, {}]
+        for totals, row in zip(by_projection, tally[3:], strict=True):
+            for projection, count in zip(circuit.projections, row.tolist(), strict=True):
+                totals[projection.name] = totals.get(projection.name, 0) + count
+        return cls(int(vector[0]) // circuit.steps, *by_population, *by_projection)
+
+
+def _tally(circuit: Circuit, vector: np.ndarray) -> kernel.Tally:
+    lengths = [len(circuit.sizes)] * 3 + [len(circuit.projections)]
+    return kernel.Tally(*np.split(vector[1:], np.cumsum(lengths)))
+
+
+class Network:
+    """Runs a circuit in the fused kernel, and keeps its state from one call to the next."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        self.circuit = circuit
+        self.count_vector = np.zeros(Counts.length(circuit), np.int64)
+        self._tally = _tally(circuit, self.count_vector)
+        self._tables = _flatten(circuit)
+        neurons = len(self._tables.bias)
+        u, v, arriving, payload = (np.zeros(neurons, np.int32) for _ in range(4))
+        self._state = kernel.State(
+            clock=self.count_vector[:1], u=u, v=v, arriving=arriving,
+            sent=np.zeros(len(circuit.sizes), np.int64), who=np.zeros(neurons, np.uint32),
+            payload=payload, fired=np.zeros(neurons, bool),
+        )  # fmt: skip
+
+    def run(
+        self, spikes: np.ndarray, teacher: np.ndarray | None = None, bin_steps: int | None = None
+    ) -> np.ndarray:
+        """The response to (steps, inputs) spikes, in bins of a view or of `bin_steps`.
+
+        With a `teacher`, the index of the taught neuron for each view, the circuit learns.
+        """
+        bins, rest = divmod(len(spikes), bin_steps or self.circuit.steps)
+        lessons = np.ascontiguousarray([] if teacher is None else teacher, np.int64)
+        if rest or spikes.shape[1:] != (self.circuit.inputs,):
+            raise ValueError(f"expected whole bins of {self.circuit.inputs} inputs: {spikes.shape}")
+        if teacher is not None and len(lessons) * self.circuit.steps != len(spikes):
+            raise ValueError("expected one lesson for each view")
+        response = np.zeros((bins, self.circuit.output_size), np.int32)
+        spikes = np.ascontiguousarray(spikes, np.uint8)
+        kernel.run(self._tables, self._state, self._tally, spikes, lessons, response)
+        return response
+
+    def weights(self) -> list[np.ndarray]:
+        """The weights of each plastic projection, as they are now."""
+        parts = np.split(self._tables.values, self._tables.projections["values"][1:])
+        plastic = zip(self.circuit.projections, parts, strict=True)
+        return [values.copy() for projection, values in plastic if projection.rule]
+
+    @property
+    def counts(self) -> Counts:
+        return Counts.from_vector(self.circuit, self.count_vector)
+
+
+def _offsets(lengths: list[int]) -> np.ndarray:
+    return np.cumsum([0, *lengths[:-1]])
+
+
+def _flatten(circuit: Circuit) -> kernel.Tables:
+    names, sizes = list(circuit.sizes), list(circuit.sizes.values())
+    populations = np.zeros(len(names), kernel.POPULATION)
+    populations["size"], populations["first"], populations["output"] = sizes, _offsets(sizes), -1
+    outputs = [names.index(name) for name in circuit.outputs]
+    populations["output"][outputs] = _offsets([sizes[k] for k in outputs])
+    bias = np.zeros(sum(sizes), np.int32)
+    for row, population in zip(populations[1:], circuit.populations, strict=True):
+        neuron = population.neuron
+        row["taught"] = population.name in circuit.taught
+        row["kind"] = kernel.LIF if isinstance(neuron, Lif) else kernel.GRADED
+        if isinstance(neuron, Lif):
+            row["du"], row["dv"], row["vth"] = neuron.du, neuron.dv, neuron.vth
+            mantissa = np.asarray(neuron.bias_mant, np.int32)
+            bias[row["first"] :][: population.size] = mantissa << int(neuron.bias_exp)
+
+    projections = np.zeros(len(circuit.projections), kernel.PROJECTION)
+    flat = []
+    for field, dtype in (("starts", np.uint64), ("targets", np.uint32), ("values", np.int16)):
+        parts = [getattr(synapses, field) for synapses in circuit.synapses]
+        projections[field] = _offsets([len(part) for part in parts])
+        flat.append(np.concatenate(parts, dtype=dtype, casting="unsafe"))
+    for row, projection, synapses in zip(projections, circuit.projections, circuit.synapses, strict=True):
+        row["source"], row["target"] = names.index(projection.source), names.index(projection.target)
+        row["exp"] = projection.weight_exp
+        if len(synapses.targets) < len(synapses.values):
+            row["targets"] = -1
+        if projection.rule:
+            row["rule"] = kernel.TEACHER_GATED
+            row["change"], row["ceiling"] = projection.rule.change, projection.rule.ceiling
+    return kernel.Tables(circuit.steps, populations, projections, flat[0], flat[1], flat[2], bias)

@@ -1,0 +1,69 @@
+"""Frozen dataclasses from plain data (TOML, JSON, `--set`), with errors that name the field."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import types
+import typing
+from collections.abc import Mapping
+from dataclasses import MISSING, fields, is_dataclass
+from typing import Any, Literal, TypeVar
+
+from lava_models.errors import SettingError
+
+T = TypeVar("T")
+TYPE_KEY = "type"
+"""Where a field may hold one of several dataclasses, this key names the one that it holds."""
+
+_EXPECTED = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+
+
+def from_plain(kind: type[T], values: Any, where: str) -> T:
+    """Build the dataclass `kind` from a mapping. `where` names the mapping in errors."""
+    if not isinstance(values, Mapping):
+        raise SettingError(f"{where} must be a table of settings, not {values!r}.")
+    hints = typing.get_type_hints(kind)
+    known = {field.name: field for field in fields(kind)}  # type: ignore[arg-type]
+    given = {name: value for name, value in values.items() if name != TYPE_KEY}
+    for name in given.keys() - known.keys():
+        raise SettingError(f"{where} has no setting {name!r}; it has {', '.join(known)}.")
+    for name, field in known.items():
+        if name not in given and field.default is MISSING and field.default_factory is MISSING:
+            raise SettingError(f"{where} needs {name}.")
+    return kind(**{k: _convert(hints[k], v, f"{where}: {k}") for k, v in given.items()})
+
+
+def check_range(name: str, value: float, low: float, high: float) -> None:
+    """Refuse a setting outside its stated limits."""
+    if not low <= value <= high:
+        raise SettingError(f"{name} must be from {low:,} to {high:,}, not {value:,}.")
+
+
+def _convert(hint: Any, value: Any, where: str) -> Any:
+    origin, options = typing.get_origin(hint), typing.get_args(hint)
+    if origin in (types.UnionType, typing.Union):
+        if value is None and type(None) in options:
+            return None
+        name = value.get(TYPE_KEY) if isinstance(value, Mapping) else type(value).__name__
+        return _convert(next((o for o in options if o.__name__ == name), options[0]), value, where)
+    if isinstance(hint, type) and is_dataclass(hint):
+        return value if isinstance(value, hint) else from_plain(hint, value, where)
+    if origin is Literal:
+        if value in options:
+            return value
+        raise SettingError(f"{where} must be one of {', '.join(options)}, not {value!r}.")
+    if origin is tuple:
+        if isinstance(value, list | tuple) and options[-1] is ...:
+            options = options[:1] * len(value)
+        if isinstance(value, list | tuple) and len(value) == len(options):
+            return tuple(_convert(o, v, where) for o, v in zip(options, value, strict=True))
+        count = "" if options[-1] is ... else f" of {len(options)} values"
+        raise SettingError(f"{where} must be a list{count}, not {value!r}.")
+    if hint in (int, float):
+        number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+        if number and abs(value) < math.inf and (hint is float or value == int(value)):
+            return hint(value)
+    elif isinstance(value, hint):
+        return value
+    raise SettingError(f"{where} must be {_EXPECTED.get(hint, 'an array')}, not {value!r}.")

@@ -1,0 +1,105 @@
+"""A circuit as a graph of Lava's stock processes: what Loihi runs.
+
+Needs only NumPy, SciPy and Lava. It takes the circuit as `Circuit.plain()` gives it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from lava.magma.core.learning.learning_rule import Loihi2FLearningRule
+from lava.proc.dense.process import Dense, LearningDense
+from lava.proc.graded.process import GradedVec
+from lava.proc.lif.process import LIF, LIFReset
+from lava.proc.sparse.process import Sparse
+from lava.utils.weightutils import SignMode
+from scipy.sparse import csr_matrix, eye
+
+MAX_EPOCH_STEPS = 63
+
+
+@dataclass
+class Graph:
+    """The processes of a circuit, and the ports by which spikes enter it.
+
+    Every port in `inputs` takes the input spikes. In a graph that learns, every port in `teachers`
+    takes a spike for each taught neuron, on the last step but one of the view.
+    """
+
+    populations: dict[str, Any]
+    connections: list[Any]
+    inputs: list[Any]
+    teachers: list[Any]
+    plastic: list[Any]
+
+
+def build(circuit: dict[str, Any], learning: bool = False) -> Graph:
+    """One neuron process per population, and one connection process per projection."""
+    taught = {p["target"] for p in circuit["projections"] if learning and p["rule"]}
+    graph = Graph({}, [], [], [], [])
+    for population in circuit["populations"]:
+        if population["name"] in taught:
+            neurons, teacher = _taught_neurons(population["size"])
+            graph.teachers.append(teacher.s_in)
+        else:
+            neurons = _neurons(population, circuit["steps"])
+        graph.populations[population["name"]] = neurons
+    for projection in circuit["projections"]:
+        target = graph.populations[projection["target"]]
+        if learning and projection["rule"]:
+            connection = _plastic_connection(projection, circuit["steps"])
+            target.s_out.connect(connection.s_in_bap)
+            graph.plastic.append(connection)
+        elif taught & {projection["source"], projection["target"]}:
+            continue
+        else:
+            connection = _connection(projection)
+        connection.a_out.connect(target.a_in)
+        if projection["source"] in graph.populations:
+            graph.populations[projection["source"]].s_out.connect(connection.s_in)
+        else:
+            graph.inputs.append(connection.s_in)
+        graph.connections.append(connection)
+    return graph
+
+
+def _neurons(population: dict[str, Any], steps: int) -> Any:
+    shape = (population["size"],)
+    if population["kind"] == "Graded":
+        return GradedVec(shape=shape, vth=0)
+    constants = {key: population[key] for key in ("du", "dv", "vth", "bias_mant", "bias_exp")}
+    return LIFReset(shape=shape, reset_interval=steps, reset_offset=1, **constants)
+
+
+def _taught_neurons(size: int) -> tuple[Any, Any]:
+    """Neurons without memory, whose threshold only their teacher can pass."""
+    neurons = LIF(shape=(size,), du=4095, dv=4095, vth=(255 << 7) - 1)
+    teacher = Sparse(weights=csr_matrix(255 * eye(size, dtype=np.int32)), weight_exp=7)
+    teacher.a_out.connect(neurons.a_in)
+    return neurons, teacher
+
+
+def _connection(projection: dict[str, Any]) -> Any:
+    weights = projection["weights"].astype(np.int32)
+    options = {"weight_exp": projection["weight_exp"], "num_message_bits": 24 * projection["graded"]}
+    if not isinstance(weights, np.ndarray):
+        return Sparse(weights=csr_matrix(weights), **options)
+    if weights.min() >= 0 and weights.max() <= 1:
+        # Lava keeps the top bits of a weight, so one bit is stored as 128 and scaled back.
+        weights = weights << 7
+        options.update(num_weight_bits=1, weight_exp=projection["weight_exp"] - 7)
+    return Dense(weights=weights, **options)
+
+
+def _plastic_connection(projection: dict[str, Any], steps: int) -> Any:
+    """One learning epoch per view. The weight exponent keeps the sources from firing the target."""
+    rule = projection["rule"]
+    change = "-2^0*y0*x0*(w-1)" if rule["one_bit"] else f"{rule['change']}*y0*x0"
+    return LearningDense(
+        weights=projection["weights"].astype(np.int32),
+        learning_rule=Loihi2FLearningRule(dw=change, t_epoch=steps),
+        sign_mode=SignMode.EXCITATORY,
+        weight_exp=-8,
+    )
