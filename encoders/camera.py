@@ -112,7 +112,7 @@ class Camera:
         if not (size or self.size):
             raise RecordingError(
                 f"{name} does not state its sensor size. "
-                "Give a camera file with size = [width, height]."
+                "Give --size WIDTHxHEIGHT, or a camera file with a size."
             )
         return Camera(self.kind, self.fov_deg, size or self.size, self.mirror)
 

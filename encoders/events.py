@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from lava_models.errors import RecordingError
@@ -15,7 +17,7 @@ MAX_TIME_US = 2**62
 FIELD_NAMES = {
     "x": ("x", "xs"),
     "y": ("y", "ys"),
-    "t": ("t", "ts", "time", "timestamp", "timestamps"),
+    "t": ("t", "ts", "time", "timestamp", "timestamps", "stamp"),
     "p": ("p", "ps", "on", "pol", "polarity", "polarities"),
 }
 
@@ -59,6 +61,24 @@ def microseconds(times: np.ndarray, per_second: int, name: str) -> np.ndarray:
     seconds = np.floor(times.astype(np.float64) / per_second)
     rest = np.rint((times - seconds * per_second) * (1e6 / per_second))
     return seconds.astype(np.int64) * 10**6 + rest.astype(np.int64)
+
+
+def join(chunks: list[np.ndarray]) -> np.ndarray:
+    """Concatenate events as bytes, which NumPy does many times faster than as records."""
+    return np.concatenate([chunk.view(np.uint8) for chunk in chunks]).view(EVENT)
+
+
+def coalesce(chunks: Iterable[np.ndarray], at_least: int = CHUNK_EVENTS // 4) -> Iterator[np.ndarray]:
+    """The same events in chunks that are large enough to be worth a call."""
+    held, count = [], 0
+    for chunk in chunks:
+        held.append(chunk)
+        count += len(chunk)
+        if count >= at_least:
+            yield join(held) if len(held) > 1 else chunk
+            held, count = [], 0
+    if count:
+        yield join(held)
 
 
 def find_fields(names: list[str]) -> dict[str, str]:

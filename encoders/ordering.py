@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 from numba import njit
 
-from encoders.events import EVENT, MAX_TIME_US
+from encoders.events import EVENT, MAX_TIME_US, join
 from lava_models.errors import RecordingError
 
 BIN_US = 100
@@ -96,11 +96,6 @@ class Orderer:
                 held.append(join([rest]) if np.may_share_memory(rest, borrowed) else rest)
         self._held = held
         return [join(ready)] if len(ready) > 1 else ready
-
-
-def join(chunks: list[np.ndarray]) -> np.ndarray:
-    """Concatenate events as bytes, which NumPy does many times faster than as records."""
-    return np.concatenate([chunk.view(np.uint8) for chunk in chunks]).view(EVENT)
 
 
 @njit(cache=True)

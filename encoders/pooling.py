@@ -52,13 +52,17 @@ class FramePooler:
         size = frame_size(frame, self._name)
         if size != self._camera.size:
             self._camera.fitted(size, self._name)
-        if frame.ndim == 3:
-            frame = frame[..., :3].astype(np.float32) @ LUMA if frame.shape[2] > 2 else frame[..., 0]
-        grey = np.ascontiguousarray(frame, np.float32)
-        grid = area_resize(grey, self._size) if self._ring is None else self._ring @ grey.ravel()
+        image = grey(frame)
+        grid = area_resize(image, self._size) if self._ring is None else self._ring @ image.ravel()
         if not np.isfinite(grid).all():
             raise RecordingError(f"{self._name} has a frame with NaN or infinite values.")
         return grid.reshape(self._size[::-1])
+
+
+def grey(frame: np.ndarray) -> np.ndarray:
+    if frame.ndim == 3:
+        frame = frame[..., :3].astype(np.float32) @ LUMA if frame.shape[2] > 2 else frame[..., 0]
+    return np.ascontiguousarray(frame, np.float32)
 
 
 def area_resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -1,17 +1,20 @@
 """Insect-style route memory: ride a route once, then know where you are and which way to turn."""
 
-from __future__ import annotations
-
-import os
-from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
-
 from encoders.camera import Camera, Mirror
 from encoders.events import EVENT
 from kenyon.follower import Follower
-from kenyon.memory import Memory, learn, load
+from kenyon.memory import Memory, learn, load, read_events
 from kenyon.readings import READING, write_csv
-from lava_models.errors import KenyonError
+from lava_models.circuit import INPUT, Circuit, Graded, Lif, Population, Projection, TeacherGated
+from lava_models.errors import (
+    BackendError, KenyonError, MemoryFileError, OutputError, ProcessError, RecordingError, SettingError,
+)
 from lava_models.lava_import import import_lava
+from lava_models.wiring import AllToAll, RandomWiring
+
+__all__ = [
+    "EVENT", "INPUT", "READING", "AllToAll", "BackendError", "Camera", "Circuit", "Follower", "Graded",
+    "KenyonError", "Lif", "Memory", "MemoryFileError", "Mirror", "OutputError", "Population",
+    "ProcessError", "Projection", "RandomWiring", "RecordingError", "SettingError", "TeacherGated",
+    "import_lava", "learn", "load", "read_events", "write_csv",
+]  # fmt: skip

@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from encoders.camera import CameraLike, parse_camera
+from encoders.positions import own_positions, read_positions
 from encoders.readers import Source, open_recording
-from encoders.readers.recording import ReadOptions, Recording
+from encoders.readers.recording import Recording
 from kenyon import memory_file
 from kenyon.backends import choose_backend
 from kenyon.contents import Contents, check_name
+from kenyon.distances import distances_mm
 from kenyon.follower import Follower
 from kenyon.models import MODELS, OWN_CIRCUIT
 from kenyon.models.model import Brief
 from kenyon.teaching import teach
 from kenyon.viewer import Progress, Viewer, fit_camera
 from lava_models.circuit import Circuit
-from lava_models.errors import BackendError, SettingError
+from lava_models.errors import BackendError, RecordingError, SettingError
 from lava_models.network import Counts
-from lava_models.settings import from_plain
 
 log = logging.getLogger("kenyon")
 
@@ -49,17 +51,29 @@ class Memory:
         source: Source,
         name: str | None = None,
         *,
+        camera: CameraLike | None = None,
         backend: str | None = None,
+        positions: str | os.PathLike[str] | None = None,
         progress: Progress | None = None,
         **options: Any,
     ) -> None:
-        """Teach one more route, recorded with the same camera."""
+        """Teach one more route, recorded with the same camera. `camera` only checks that it is."""
+        own = self.contents.camera
+        if camera is not None and parse_camera(camera).fitted(own.size, "the memory") != own:
+            raise SettingError(f"the memory was taught with another camera than {camera}.")
         name = f"route{len(self.routes) + 1}" if name is None else name
         check_name(name)
         if name in self.routes:
             raise SettingError(f"the memory already has a route {name!r}. Choose another name.")
         viewer = self.views(source, progress=progress, **options)
-        self.contents, self.counts = teach(self.contents, viewer, name, self._choose(backend))
+        track = None
+        if positions is not None:
+            track = own_positions(viewer.recording) if positions == "gnss" else read_positions(positions)
+        contents, self.counts = teach(self.contents, viewer, name, self._choose(backend))
+        if track:
+            route = replace(contents.routes[-1], distances_mm=distances_mm(track, viewer))
+            contents = replace(contents, routes=(*contents.routes[:-1], route))
+        self.contents = contents
 
     def recall(
         self,
@@ -83,7 +97,7 @@ class Memory:
 
     def views(self, source: Source, *, progress: Progress | None = None, **options: Any) -> Viewer:
         """The views of a ride as this memory sees them, before the optic lobe."""
-        return Viewer(_open(source, options), self.contents.camera, self.contents.viewing, progress)
+        return Viewer(open_recording(source, **options), self.contents.camera, self.contents.viewing, progress)
 
     def processes(self) -> tuple[Any, Any]:
         """A `SpikeEncoder` and the taught `MushroomBody`, unconnected, for a Lava graph of one's own."""
@@ -113,6 +127,7 @@ def learn(
     seed: int = 0,
     *,
     name: str | None = None,
+    positions: str | os.PathLike[str] | None = None,
     view_ms: float | None = None,
     settings: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
@@ -121,13 +136,14 @@ def learn(
     """Learn a route from one ride.
 
     `source` is a path, an (n, height, width) array of frames, or an event array. `camera` is
-    `forward[:FOV]`, `panorama[:FOV]`, `navdataset` or a TOML file. `settings` changes the model's
-    defaults, such as {"kc_count": 4000}. Keyword `options` are those of `ReadOptions`.
+    `forward[:FOV]`, `panorama[:FOV]`, `navdataset` or a TOML file. `positions` is a file of them, or
+    "gnss" for the recording's own, and fills `distance_m`. `settings` changes the model's defaults,
+    such as {"kc_count": 4000}. Keyword `options` are those of `ReadOptions`.
     """
-    recording = _open(source, options)
+    recording = open_recording(source, **options)
     settings = dict(settings or {}) | ({} if view_ms is None else {"view_ms": view_ms})
     memory = untaught(recording, camera, model, seed, settings)
-    memory.add(recording, name, backend=backend, progress=progress)
+    memory.add(recording, name, backend=backend, positions=positions, progress=progress)
     return memory
 
 
@@ -153,5 +169,9 @@ def load(path: str | os.PathLike[str]) -> Memory:
     return Memory(memory_file.read(path))
 
 
-def _open(source: Source, options: Mapping[str, Any]) -> Recording:
-    return open_recording(source, from_plain(ReadOptions, options, "reading a recording"))
+def read_events(path: Source, **options: Any) -> Iterator[np.ndarray]:
+    """A recording's events in chunks of `EVENT`, as they are in the file: not sorted or denoised."""
+    recording = open_recording(path, **options)
+    if recording.sensor != "events":
+        raise RecordingError(f"{recording.name} has no events.")
+    return recording.events()

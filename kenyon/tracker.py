@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from kenyon.evidence import place_odds, route_evidence, standardise
 from lava_models.settings import check_range
 
 SPEEDS = np.array([0, 0.25, 0.5, 0.75, 1, 1.4, 2, 3, 4.5])
@@ -18,6 +19,10 @@ SPEEDS = np.array([0, 0.25, 0.5, 0.75, 1, 1.4, 2, 3, 4.5])
 SPEED_PRIOR = np.array([1, 1, 1, 1, 4, 1, 1, 0.5, 0.2])
 PLACES_PER_COMPARTMENT = 4
 NEAR_COMPARTMENTS = 3
+LOG_ODDS_RANGE = (-4.0, 4.5)
+FIRST_LOG_ODDS = -2.0
+SETTLED_LOG_ODDS, UNSETTLED_FADE = 3.5, 0.1
+"""Confidence that has not become firm fades by this much a view, so one lucky match cannot last."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +31,12 @@ class Tracking:
 
     novelty: a compartment opens when a view's correlation with the first view of the current one
         falls below this.
-    sharpness, neutral: a score z deviations above the route's mean multiplies a place's odds against
-        being off the route by exp(sharpness (z - neutral)), if the view is new.
-    spread, prior_compartments: a short route's own statistics are blended with those of this many
-        unrelated compartments, whose scores have this spread.
+    spread, prior_compartments: scores are standardised, to z, by their own mean and deviation,
+        blended with those of this many unrelated compartments, whose scores have this spread.
+    sharpness, neutral: a new view multiplies a place's odds by exp(sharpness (z - neutral)).
+    conviction: as `sharpness`, for the odds of being on the route at all.
+    surprise, habituation: there, a score counts in favour only as far as it exceeds by `surprise`
+        what that compartment has scored over the last `habituation` new views.
     leave, join, jump: chances per view of leaving the route, of joining it, and of being carried
         to another place on it.
     shift, skip: chances per view of changing speed, and of passing a stop in the taught ride.
@@ -39,17 +46,20 @@ class Tracking:
     """
 
     novelty: float = 0.8
+    spread: float = 0.08
+    prior_compartments: float = 100.0
     sharpness: float = 2.0
     neutral: float = 1.5
-    spread: float = 0.07
-    prior_compartments: float = 50.0
+    conviction: float = 2.5
+    surprise: float = 0.8
+    habituation: float = 3.0
     leave: float = 0.005
     join: float = 0.005
     jump: float = 1e-4
     shift: float = 0.1
     skip: float = 0.01
     decision: float = 0.5
-    lead: float = 0.5
+    lead: float = 0.25
     centring: float = 2.0
 
     def __post_init__(self) -> None:
@@ -57,9 +67,10 @@ class Tracking:
             check_range(name, getattr(self, name), 1e-9, 0.4)
         for name in ("novelty", "decision", "spread"):
             check_range(name, getattr(self, name), 0.001, 1)
-        for name in ("sharpness", "neutral", "lead", "centring"):
+        for name in ("sharpness", "neutral", "conviction", "surprise", "lead", "centring"):
             check_range(name, getattr(self, name), 0, 5)
-        check_range("prior_compartments", self.prior_compartments, 1, 10_000)
+        for name in ("prior_compartments", "habituation"):
+            check_range(name, getattr(self, name), 1, 100_000)
 
 
 class Belief(NamedTuple):
@@ -97,23 +108,32 @@ class Tracker:
         self._mixing = _speed_changes(prior, settings.shift)
         self._belief = np.repeat(self._prior[:, None] / 2, len(self._views), axis=1)
         self._scratch = np.empty_like(self._belief)
-        self._previous = np.zeros(offset, np.float32)
-        self._off = 0.5
+        self._previous, self._habit = np.zeros((2, offset), np.float32)
+        self._off, self._log_odds = 0.5, FIRST_LOG_ODDS
 
     def update(self, scores: np.ndarray, chance: float = 0.0) -> Belief:
         """Take in a view's correlation with each compartment.
 
         `chance` is the mean score of an unrelated view, in units of `spread`; it is above 0 when
-        each score is the best of a scan. A blank view, with all scores 0, moves the belief on and
-        counts slightly against being on the route.
+        each score is the best of a scan.
         """
         s = self._settings
-        odds = _odds(scores, self._previous, chance * s.spread, s.spread, s.prior_compartments, s.sharpness, s.neutral)
-        self._off, mass = _advance(
-            self._belief, self._scratch, self._off, odds, self._firsts, self._compartments,
-            self._bounds, SPEEDS, self._mixing, self._prior, s.leave, s.join, s.jump, s.skip,
+        z, news = standardise(scores, self._previous, chance * s.spread, s.spread, s.prior_compartments)
+        self._off, mass, expected = _advance(
+            self._belief, self._scratch, self._off, place_odds(z, news, s.sharpness, s.neutral),
+            self._firsts, self._compartments, self._bounds, SPEEDS, self._mixing, self._prior,
+            s.leave, s.join, s.jump, s.skip,
         )  # fmt: skip
-        return Belief(*_summarise(mass, self._bounds, self._firsts, self._compartments, self._views, self._positions))
+        self._log_odds += route_evidence(
+            z, news, self._habit, expected, s.conviction, s.neutral, s.surprise, s.habituation
+        )
+        if self._log_odds < SETTLED_LOG_ODDS:
+            self._log_odds -= UNSETTLED_FADE
+        self._log_odds = min(max(self._log_odds, LOG_ODDS_RANGE[0]), LOG_ODDS_RANGE[1])
+        route, view, compartment, share = _summarise(
+            mass, self._bounds, self._firsts, self._compartments, self._views, self._positions
+        )
+        return Belief(route, view, compartment, share / (1 + math.exp(-self._log_odds)))
 
 
 def _speed_changes(prior: np.ndarray, shift: float) -> np.ndarray:
@@ -125,35 +145,15 @@ def _speed_changes(prior: np.ndarray, shift: float) -> np.ndarray:
 
 
 @njit(cache=True, fastmath=True)
-def _odds(
-    scores: np.ndarray, previous: np.ndarray, chance: float, spread: float, prior: float,
-    sharpness: float, neutral: float,
-) -> np.ndarray:  # fmt: skip
-    """Each compartment's likelihood against being off the route.
-
-    A view that scores like the one before adds little: otherwise a stop beside a place that merely
-    resembles a taught one would grow into certainty.
-    """
-    count = len(scores) + prior
-    mean = (scores.sum() + prior * chance) / count
-    z = scores - np.float32(mean)
-    z /= np.float32(math.sqrt(((z * z).sum() + prior * spread**2) / count))
-    power = math.sqrt((z * z).sum() * (previous * previous).sum())
-    news = max(1 - max((z * previous).sum() / power, 0.0), 0.05) if power > 0 else 1.0
-    previous[:] = z
-    gain = np.float32(news * sharpness)
-    for k in range(len(z)):
-        z[k] = math.exp(gain * (min(max(z[k], np.float32(-1)), np.float32(5)) - np.float32(neutral)))
-    return z
-
-
-@njit(cache=True, fastmath=True)
 def _advance(
     belief: np.ndarray, mixed: np.ndarray, off: float, odds: np.ndarray, firsts: np.ndarray,
     compartments: np.ndarray, bounds: np.ndarray, speeds: np.ndarray, mixing: np.ndarray,
     prior: np.ndarray, leave: float, join: float, jump: float, skip: float,
-) -> tuple[float, np.ndarray]:  # fmt: skip
-    """Move the belief on by a view and weigh it. Returns the chance of off, and of each place."""
+) -> tuple[float, np.ndarray, np.ndarray]:  # fmt: skip
+    """Move the belief on by a view and weigh it.
+
+    Returns the chance of being off, the belief by place, and by compartment before the weighing.
+    """
     count, places = belief.shape
     for speed in range(count):
         row = mixed[speed]
@@ -177,17 +177,21 @@ def _advance(
         for place in range(bounds[route], bounds[route + 1]):
             onward = min(firsts[compartments[place] + 1], bounds[route + 1] - 1)
             belief[taught, onward] += np.float32(skip) * mass[place]
-    weight = odds[compartments]
     _sum_speeds(belief, mass)
-    mass *= weight
     off = off * (1 - join) + (1 - off) * leave
-    total = off + mass.sum()
-    weight /= np.float32(total)
+    expected, weight, total = np.zeros(len(odds), np.float32), np.empty(places, np.float32), off
+    for place in range(places):
+        expected[compartments[place]] += mass[place]
+        weight[place] = odds[compartments[place]]
+        mass[place] *= weight[place]
+        total += mass[place]
+    for place in range(places):
+        weight[place] /= np.float32(total)
     for speed in range(count):
         row = belief[speed]
         for place in range(places):
             row[place] *= weight[place]
-    return off / total, mass / np.float32(total)
+    return off / total, mass, expected
 
 
 @njit(cache=True, fastmath=True)
@@ -213,7 +217,7 @@ def _summarise(
     mass: np.ndarray, bounds: np.ndarray, firsts: np.ndarray, compartments: np.ndarray,
     views: np.ndarray, positions: np.ndarray,
 ) -> tuple[int, float, float, float]:  # fmt: skip
-    """The centre of the three likeliest neighbouring places, and the belief in their surroundings."""
+    """The centre of the three likeliest neighbouring places, and their surroundings' share of the belief."""
     route, best, most = 0, 0, -1.0
     for candidate in range(len(bounds) - 1):
         first, last = bounds[candidate], bounds[candidate + 1] - 1
@@ -223,10 +227,10 @@ def _summarise(
             if here > most:
                 route, best, most = candidate, place, here
     first, last = bounds[route], bounds[route + 1]
-    span = slice(max(best - 1, first), min(best + 2, last))
-    weights = mass[span].astype(np.float64)
-    weights /= weights.sum()
+    view, position, here = 0.0, 0.0, 0.0
+    for place in range(max(best - 1, first), min(best + 2, last)):
+        view, position = view + mass[place] * views[place], position + mass[place] * positions[place]
+        here += mass[place]
     near_first = max(firsts[max(compartments[best] - NEAR_COMPARTMENTS, 0)], first)
     near_last = min(firsts[min(compartments[best] + NEAR_COMPARTMENTS + 1, len(firsts) - 1)], last)
-    confidence = min(mass[near_first:near_last].sum(), 1.0)
-    return route, (weights * views[span]).sum(), (weights * positions[span]).sum(), confidence
+    return route, view / here, position / here, min(mass[near_first:near_last].sum() / mass.sum(), 1.0)

@@ -22,4 +22,8 @@ class OutputError(KenyonError):
 
 
 class BackendError(KenyonError):
-    """A back end that is not available, or that failed while running."""
+    """A back end that is not available, or cannot run this model."""
+
+
+class ProcessError(BackendError):
+    """A Lava process or a remote job that failed while running."""

@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from lava_models.errors import BackendError
+from lava_models.errors import BackendError, ProcessError
 from lava_models.lava_import import import_lava, start_method
 
 import_lava()
@@ -152,10 +152,10 @@ class Runner:
             self.close()
             error, trace = failure
             message = f"a Lava process failed: {type(error).__name__}: {error}"
-            raise BackendError(message) from RuntimeError(trace)
+            raise ProcessError(message) from RuntimeError(trace)
         if dead:
             self.close()
-            raise BackendError(f"a Lava process died, with exit code {dead[0]}.")
+            raise ProcessError(f"a Lava process died, with exit code {dead[0]}.")
 
 
 def _shut_down(runtime: Any, ports: Sequence[Any]) -> None:

@@ -1,4 +1,4 @@
-"""A folder of images, in natural order: `a_2` comes before `a_10`."""
+"""One image, or a folder of them in natural order: `a_2` comes before `a_10`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageOps
 
-from encoders.readers.recording import Frame, ReadOptions, Recording, reading
+from encoders.readers.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every, reading
 from lava_models.errors import RecordingError
 
 SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp"}
@@ -24,21 +24,24 @@ class ImageFolder(Recording):
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         super().__init__(str(path))
-        images = (p for p in path.iterdir() if p.suffix.lower() in SUFFIXES and p.name[0] != ".")
-        self.files = sorted(images, key=_natural)
+        files = path.iterdir() if path.is_dir() else [path]
+        images = (file for file in files if file.suffix.lower() in SUFFIXES and file.name[0] != ".")
+        self.files, self.frame_streams = sorted(images, key=natural_order), [IMAGES]
         if not self.files:
             raise RecordingError(f"{path} holds no images ({', '.join(sorted(SUFFIXES))}).")
         height, width = read_image(self.files[0]).shape[:2]
         self.size = width, height
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self, wanted: Wanted = every, stream: str = IMAGES) -> Iterator[Frame]:
         for index, file in enumerate(self.files):
+            if not wanted(None):
+                continue
             self.done, image = index / len(self.files), read_image(file)
             if image.shape[1::-1] != self.size:
                 raise RecordingError(
                     f"{file} has {image.shape[1]} x {image.shape[0]} pixels, unlike {self.files[0].name}."
                 )
-            yield Frame(image)
+            yield Frame(image, None, file.name)
 
 
 def read_image(file: Path | BinaryIO, name: str | None = None) -> np.ndarray:
@@ -49,7 +52,7 @@ def read_image(file: Path | BinaryIO, name: str | None = None) -> np.ndarray:
         return np.asarray(image if plain else image.convert("RGB"))
 
 
-def _natural(file: Path) -> tuple[list[str | Decimal], str]:
+def natural_order(file: Path) -> tuple[list[str | Decimal], str]:
     """Numbers count as numbers, also with a fraction, as in names that are time stamps."""
     parts = _NUMBER.split(file.stem.lower())
     return [Decimal(part) if k % 2 else part for k, part in enumerate(parts)], file.name

@@ -9,7 +9,7 @@ import numpy as np
 
 from encoders.camera import NAVDATASET, Camera
 from encoders.geodesy import to_degrees
-from encoders.readers.recording import FIX, Frame, Recording
+from encoders.readers.recording import FIX, IMAGES, Frame, Recording, Wanted, every
 from eval.sim.ride import TICK_US, TICKS_PER_VIEW, Conditions, Ride
 from eval.sim.sensors import EventCamera, FrameCamera
 from eval.sim.world import World
@@ -38,7 +38,7 @@ class SimulatedRecording(Recording):
         super().__init__("the simulated ride")
         self.world, self.ride, self.sensor = world, ride, sensor
         self.camera = CAMERAS[sensor]
-        self.size = self.camera.size
+        self.size, self.frame_streams = self.camera.size, [IMAGES] * (sensor == "frames")
 
     def events(self) -> Iterator[np.ndarray]:
         if self.sensor == "events":
@@ -46,12 +46,13 @@ class SimulatedRecording(Recording):
             for tick in self._ticks(1):
                 yield camera.advance(EPOCH_US + tick * TICK_US, self.ride.poses[tick], self.ride.tilts_rad[tick])
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self, wanted: Wanted = every, stream: str = IMAGES) -> Iterator[Frame]:
         if self.sensor == "frames":
             camera = frame_camera(self.world, self.ride.conditions)
             for tick in self._ticks(TICKS_PER_VIEW):
                 image = camera.capture(self.ride.poses[tick], self.ride.tilts_rad[tick])
-                yield Frame(image, EPOCH_US + tick * TICK_US)
+                if wanted(EPOCH_US + tick * TICK_US):
+                    yield Frame(image, EPOCH_US + tick * TICK_US)
 
     def fixes(self) -> np.ndarray:
         poses = self.ride.poses[::TICKS_PER_FIX]

@@ -94,6 +94,16 @@ def front_end(brief: Brief) -> tuple[Viewing, OpticLobe]:
     )
 
 
+def _tracking(brief: Brief) -> Tracking:
+    """A panorama matches its own place far better than a forward view, so more is asked of it."""
+    if brief.camera.kind == "forward":
+        return brief.take(Tracking)
+    novelty, spread = (0.6, 0.085) if brief.sensor == "events" else (0.65, 0.1)
+    return brief.take(
+        Tracking, novelty=novelty, spread=spread, prior_compartments=1000, neutral=1.8, conviction=4.0
+    )
+
+
 def _longrange(brief: Brief) -> Contents:
     viewing, lobe = front_end(brief)
     check_range("steps", lobe.steps, 3, 32)
@@ -104,15 +114,13 @@ def _longrange(brief: Brief) -> Contents:
         threshold=cells.kc_threshold * math.sqrt(fan_in) * lobe.levels / SATURATION_SD,
         compartments=1, steps=lobe.steps, seed=brief.seed,
     )  # fmt: skip
-    tracking = brief.take(Tracking, novelty=0.8 if brief.camera.kind == "forward" else 0.6)
-    return Contents(brief.model, brief.camera, viewing, lobe, circuit, tracking=tracking)
+    return Contents(brief.model, brief.camera, viewing, lobe, circuit, tracking=_tracking(brief))
 
 
 def _matcher(brief: Brief) -> Contents:
     viewing, lobe = front_end(brief)
-    tracking = brief.take(Tracking, novelty=0.8 if brief.camera.kind == "forward" else 0.6)
     views = Matrix(np.zeros((0, lobe.lobes, lobe.cells), np.float32))
-    return Contents(brief.model, brief.camera, viewing, lobe, views, tracking=tracking)
+    return Contents(brief.model, brief.camera, viewing, lobe, views, tracking=_tracking(brief))
 
 
 LONGRANGE = Model(_longrange, LongRange)

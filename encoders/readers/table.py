@@ -1,0 +1,86 @@
+"""Finds the table in a text file: past titles and comments, with its separator and its names."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from lava_models.errors import RecordingError
+
+MAX_PREAMBLE_LINES = 200
+MAX_LINE = 100_000
+_UNIT = re.compile(r" +([\[(])")
+"""A unit in brackets stays with its name."""
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|true|false|nan", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The `preamble` is the lines before the first row. A `separator` of None is white space."""
+
+    preamble: list[str]
+    names: list[str] | None
+    separator: str | None
+    width: int
+
+    def split(self, line: str) -> list[str]:
+        """The cells of a line; none for a comment or an empty row."""
+        cells = [] if line.lstrip(' \t"').startswith(("#", "%", "//")) else _split(line, self.separator)
+        return cells if any(cells) else []
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            yield file
+    except UnicodeDecodeError:
+        raise RecordingError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise RecordingError(f"{path}: {error.strerror}.") from None
+    except csv.Error as error:
+        raise RecordingError(f"{path} is not a table: {error}.") from None
+
+
+def find_layout(path: Path, is_header: Callable[[list[str]], bool], least_numbers: int) -> Layout:
+    """The table begins after a line that `is_header` accepts, or else at the first row of numbers.
+
+    A header may be a comment, if a row with as many cells follows it.
+    """
+    preamble: list[str] = []
+    with open_text(path) as file:
+        while len(preamble) < MAX_PREAMBLE_LINES and (line := file.readline(MAX_LINE)):
+            # A comma comes last: beside another separator it is a decimal comma.
+            for separator in ("\t", ";", "|", ",", None):
+                cells = Layout(preamble, None, separator, 0).split(line)
+                width = max((k + 1 for k, cell in enumerate(cells) if cell), default=0)
+                if len(cells) < 2:
+                    continue
+                if is_header(cells) and (separator or "," not in line):
+                    names = _split(_UNIT.sub(r"\1", line), separator)
+                    return Layout([*preamble, line], names, separator, len(names))
+                if sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= max(least_numbers, width - 2):
+                    return Layout(preamble, _names(preamble, separator, width), separator, width)
+            preamble.append(line)
+    raise RecordingError(f"{path} has no table of numbers in its first {MAX_PREAMBLE_LINES} lines.")
+
+
+def _names(preamble: list[str], separator: str | None, width: int) -> list[str] | None:
+    """The last line before the rows that has a word for each column."""
+    for line in reversed(preamble):
+        line = _UNIT.sub(r"\1", line.lstrip(" #%/"))
+        for names in (_split(line, separator), re.split(r"[\s,;]+", line.strip())):
+            if len(list(filter(None, names))) == width:
+                return names
+    return None
+
+
+def _split(line: str, separator: str | None) -> list[str]:
+    if separator is None:
+        return [cell.strip('"') for cell in line.split()]
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]

@@ -1,0 +1,1 @@
+"""ROS messages: bags of either version, and events straight from their bytes."""

@@ -1,0 +1,22 @@
+"""Writes a recording in the format that its file's name asks for."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable
+from pathlib import Path
+
+from encoders.readers.recording import Recording
+from lava_models.errors import SettingError
+from lava_models.files import replacing
+
+_MODULES = {".bag": "bag", ".h5": "hdf5", ".hdf5": "hdf5", ".txt": "text", ".csv": "text"}
+
+
+def write_recording(recording: Recording, path: Path, masked: bool = False, progress: Callable[[float], None] | None = None) -> list[str]:
+    """Returns what the recording has that the file does not."""
+    if path.suffix.lower() not in _MODULES:
+        raise SettingError(f"{path}: the name must end in one of {', '.join(_MODULES)}.")
+    writer = importlib.import_module(f"{__name__}.{_MODULES[path.suffix.lower()]}")
+    with replacing(path) as partial, recording.watched(progress):
+        return [*writer.write(recording, partial, masked), *recording.unread]
