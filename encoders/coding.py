@@ -1,7 +1,9 @@
-"""The kinds of encoder that turn views into a circuit's input."""
+"""The kinds of encoder that turn views into a model's input."""
 
 from __future__ import annotations
 
+from encoders.adaptive_pns import AdaptivePns
 from encoders.lobe import OpticLobe
+from encoders.pixels import Pixels
 
-Encoder = OpticLobe
+Encoder = OpticLobe | Pixels | AdaptivePns

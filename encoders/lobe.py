@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from encoders.scanning import RunningEncoder, ScanningEncoder
 from lava_models.settings import check_range
 
 SATURATION_SD = 2.5
@@ -16,37 +17,28 @@ PRIOR_VIEWS = 20
 """The adaptation starts as if it had seen the taught route for this many views."""
 
 
-@dataclass(frozen=True, eq=False)
-class OpticLobe:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OpticLobe(ScanningEncoder):
     """Log brightness, centre-surround, local contrast, and adaptation, all in grid cells.
 
-    columns, rows: the grid of a view. With `wraps` its left and right edges meet.
     lobes, lobe_columns: the parts of the view that are coded apart: ahead, and then behind.
-    shifts: the scan, as columns to the left; one column is `column_deg`, if that is known.
     dark: added before the logarithm, as a share of the view's mean.
     blur, surround, contrast: widths (sd) of the three Gaussians; 0 skips one. The blur is
         sideways only.
     level_rows: subtract each row's mean, which says nothing about heading.
     adapt_views: each input adapts to its own mean and variance over this many changed views,
         starting from `mean` and `variance`; 0 turns that off.
-    steps: the circuit's steps per view. The last two are left silent for the circuit to answer.
     strobe: add an input that spikes with the view's last spikes.
     """
 
-    columns: int
-    rows: int
     lobe_columns: int
-    wraps: bool = False
     lobes: int = 1
-    shifts: tuple[int, ...] = (0,)
-    column_deg: float | None = None
     dark: float = 0.02
     blur: float = 0.0
     surround: float = 0.0
     contrast: float = 0.0
     level_rows: bool = False
     adapt_views: float = 0.0
-    steps: int = 8
     strobe: bool = True
     mean: np.ndarray | None = None
     variance: np.ndarray | None = None
@@ -54,9 +46,7 @@ class OpticLobe:
     def __post_init__(self) -> None:
         check_range("lobes", self.lobes, 1, 2)
         check_range("lobe_columns", self.lobe_columns, 1, self.columns)
-        check_range("steps", self.steps, 1, 4096)
-        check_range("the number of straight-ahead headings", self.shifts.count(0), 1, 1)
-        check_range("the number of headings", len(self.shifts), 1, 1024)
+        super().__post_init__()
         check_range("dark", self.dark, 1e-6, 100)
         for name in ("blur", "surround", "contrast", "adapt_views"):
             check_range(name, getattr(self, name), 0, 100_000)
@@ -79,7 +69,7 @@ class OpticLobe:
 
     @property
     def levels(self) -> int:
-        """The most spikes that a vPN sends for one view."""
+        """The most spikes that a vPN sends; the last two steps are left for the circuit to answer."""
         return max(self.steps - 2, 1)
 
     def start(self, scan: bool) -> RunningLobe:
@@ -93,16 +83,13 @@ class OpticLobe:
         spikes[:, self.levels - 1, 2 * self.size :] = 1
         return spikes
 
-    def float_input(self, features: np.ndarray) -> np.ndarray:
-        """What a float reference of the circuit takes: here, the same spikes."""
-        return self.spikes(features).astype(float)
 
-
-class RunningLobe:
+class RunningLobe(RunningEncoder):
     """An optic lobe with its adaptation. Views must come in order."""
 
     def __init__(self, lobe: OpticLobe, shifts: tuple[int, ...]) -> None:
-        self.lobe, self.headings, self._ahead = lobe, len(shifts), shifts.index(0)
+        super().__init__(lobe, shifts)
+        self.lobe, self._ahead = lobe, shifts.index(0)
         self._windows = _windows(lobe, shifts)
         self._across = np.stack(
             [_gaussian(lobe.columns, sd, lobe.wraps) for sd in (lobe.blur, lobe.surround, lobe.contrast)]
@@ -130,10 +117,6 @@ class RunningLobe:
         if self.lobe.adapt_views:
             _adapt(features, self._ahead, self._adaptation, self._seen, float(self.lobe.adapt_views))
         return features
-
-    def encode(self, views: np.ndarray) -> np.ndarray:
-        """(views x headings x steps, inputs) spikes."""
-        return self.lobe.spikes(self.features(views)).reshape(-1, self.lobe.inputs)
 
 
 def _gaussian(size: int, sd: float, wraps: bool) -> np.ndarray:

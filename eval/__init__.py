@@ -1,1 +1,1 @@
-"""Simulated worlds, protocols, metrics, reports and benchmarks."""
+"""Simulated worlds, protocols, metrics, reports and benchmarks. `eval.harness.evaluate` runs a protocol."""

@@ -12,6 +12,7 @@ from eval.sim.ride import SECOND_RIDE, TICK_US, TICKS_PER_VIEW, Conditions, wand
 from eval.sim.track import Track
 from eval.sim.world import World
 from kenyon import Memory
+from lava_models.counts import Counts
 
 STEP_M = 0.5
 STEP_SPREAD = 0.2
@@ -20,8 +21,9 @@ TURN_NOISE_RAD = 0.02
 TURN_BIAS_RAD = 0.005
 START_OFFSET_M = 0.5
 RESET_M = 2.5
+CARRIES, CARRY_VIEWS, PLACED_M = 200, 20, 4.0
 
-STEP = np.dtype([(name, "f8") for name in ("east_m", "north_m", "along_m", "left_m", "confidence", "place", "turn_deg")] + [("reset", "?")])
+STEP = np.dtype([(name, "f8") for name in ("east_m", "north_m", "heading_rad", "along_m", "left_m", "confidence", "place", "turn_deg")] + [("reset", "?")])
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Run:
     """`steps` has a row for each step of the agent."""
 
     steps: np.ndarray
-    length_m: float
+    counts: Counts | None
 
     @property
     def resets(self) -> int:
@@ -99,9 +101,33 @@ def standard_ride(
             # An agent that has turned round is off the route too, or the ride would never end.
             reset = abs(left_m) > RESET_M or now_m < along_m - RESET_M
             along_m = max(along_m, now_m)
-            steps.append((*pose[:2], now_m, left_m, *latest, reset))
+            steps.append((*pose, now_m, left_m, *latest, reset))
             if reset:
                 along_m += STEP_M
                 pose = track.pose(along_m)
                 eye.place(pose)
-    return Run(np.array(steps, STEP), track.length_m)
+        return Run(np.array(steps, STEP), follower.session.counts())
+
+
+def carried(
+    memory: Memory, world: World, track: Track, backend: str | None = None, seed: int = 0, conditions: Conditions = SECOND_RIDE
+) -> np.ndarray:
+    """Carry the agent, unawares, from one random place to the next; it is led on a little at each.
+
+    Returns after how many views it was rightly placed and said so, or infinity after `CARRY_VIEWS`.
+    """
+    rng = np.random.default_rng(seed)
+    eye = Eye(world, replace(conditions, seed=seed + 1), memory.contents.viewing.sensor)
+    needed = np.full(CARRIES, np.inf)
+    with memory.follow(backend) as follower:
+        for trial in range(CARRIES):
+            steps_m = STEP_M * rng.uniform(1 - STEP_SPREAD, 1 + STEP_SPREAD, CARRY_VIEWS + 1)
+            along_m = rng.uniform(0, max(track.length_m - steps_m.sum(), 0)) + np.cumsum(steps_m)
+            poses = track.pose(along_m, rng.uniform(-START_OFFSET_M, START_OFFSET_M))
+            poses[:, 2] += rng.normal(0, TURN_NOISE_RAD, len(poses))
+            eye.place(poses[0])
+            for view in range(1, CARRY_VIEWS + 1):
+                for reading in (reading for data in eye.look(poses[view]) for reading in follower.feed(data)):
+                    if reading.on_route and abs(reading.place * STEP_M - along_m[view]) <= PLACED_M:
+                        needed[trial] = min(needed[trial], view)
+    return needed

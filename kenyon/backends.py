@@ -42,6 +42,7 @@ def open_session(
         reference = MODELS.get(contents.model, OWN_CIRCUIT).reference(contents)
         return HostSession(contents, scan, running.features, reference)
     assert isinstance(circuit, Circuit)
+    circuit = circuit if learning else circuit.frozen()
     if backend == "direct":
         return HostSession(contents, scan, running.encode, Network(circuit))
     if backend == "lava":

@@ -60,10 +60,11 @@ class Matrix:
 
 @dataclass(frozen=True)
 class Levels:
-    """A single-output model's familiarity for the views that it was taught, and for others."""
+    """A single-output model's familiarity for the views that it was taught, and for others, and its sd."""
 
     familiar: float
     unfamiliar: float
+    spread: float
 
 
 @dataclass(frozen=True, eq=False)

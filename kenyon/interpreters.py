@@ -33,8 +33,9 @@ class Verdict(NamedTuple):
 
 
 def headings_deg(contents: Contents) -> np.ndarray:
-    """The turns that a scan tries, in rising order; NaN if the field of view is unknown."""
-    return np.array(contents.encoder.shifts) * (contents.encoder.column_deg or math.nan)
+    """The turns that a scan, or the banks, try, in rising order; NaN if the field of view is unknown."""
+    banks = contents.tracking.banks if contents.tracking else ()
+    return np.array(banks if len(banks) > 1 else contents.encoder.shifts) * (contents.encoder.column_deg or math.nan)
 
 
 def _where(route: Route, view: float) -> tuple[int, float, float]:
@@ -49,7 +50,7 @@ class PlaceInterpreter:
     def __init__(self, contents: Contents, route: str | None = None) -> None:
         assert contents.tracking
         self._tracking, self._headings_deg = contents.tracking, headings_deg(contents)
-        self._lobes, self._routes = contents.encoder.lobes, _chosen(contents, route)
+        self._lobes, self._routes = getattr(contents.encoder, "lobes", 1), _chosen(contents, route)
         layout = {r.name: (np.asarray(r.starts), r.views) for r in contents.routes}
         edges = np.cumsum([0] + [len(starts) for starts, _ in layout.values()])
         index = list(layout).index(self._routes[0].name)
@@ -62,9 +63,15 @@ class PlaceInterpreter:
     def similarity(self, response: np.ndarray) -> np.ndarray:
         """(headings, lobes, compartments): the correlation of the view with each compartment."""
         by_lobe = response.reshape(len(response), self._lobes, -1)
+        banks = len(self._tracking.banks)
+        first, count = banks * self._first, banks * self._edges[-1]
         if self._fullness is None:
-            return np.ascontiguousarray(by_lobe[..., self._first :][..., : self._edges[-1]], np.float32)
-        return _correlate(by_lobe, *self._fullness, self._first, self._edges[-1])
+            similarity = by_lobe[..., first : first + count]
+        else:
+            similarity = _correlate(by_lobe, *self._fullness, first, count)
+        if banks > 1:
+            similarity = similarity.reshape(self._lobes, -1, banks).transpose(2, 0, 1)
+        return np.ascontiguousarray(similarity, np.float32)
 
     def read(self, response: np.ndarray) -> Verdict:
         similarity = self.similarity(response)
@@ -82,7 +89,8 @@ class PlaceInterpreter:
         if not math.isnan(self._headings_deg[0]):
             heading_deg, parallax_deg = steer(similarity, self._headings_deg, at, first, last)
             self._parallax_deg += (parallax_deg - self._parallax_deg) / PARALLAX_VIEWS
-            turn_deg = heading_deg + tracking.centring * self._parallax_deg
+            back_deg = tracking.centring * self._parallax_deg
+            turn_deg = heading_deg + tracking.approach_deg * math.tanh(back_deg / tracking.approach_deg)
         return Verdict(
             scores.max(), belief.confidence, on_route, route.name, self._at_end,
             *_where(route, belief.view), turn_deg,
@@ -105,18 +113,32 @@ class NoveltyInterpreter:
         ties = np.flatnonzero(scores == scores.max())
         best = ties[np.argmin(np.abs(ties - ties.mean()))]
         turn_deg = refine(scores, self._headings_deg, best)
-        span = levels.familiar - levels.unfamiliar
-        nearness = np.clip((scores[best] - levels.unfamiliar) / span, 0, 1) if span > 0 else 0.0
-        self._odds = 0.7 * self._odds + 3 * (nearness - 0.5)
+        span = max(levels.familiar - levels.unfamiliar, 0.0)
+        spread = max(levels.spread, span / 3, 1e-12)
+        evidence = span * (scores[best] - levels.unfamiliar - span / 2) / spread**2
+        self._odds = 0.7 * self._odds + min(max(evidence, -2.0), 2.0) - 0.5
         confidence = 1 / (1 + math.exp(-self._odds))
-        name = self._routes[0].name if len(self._contents.routes) == 1 else ""
-        return Verdict(scores[best], confidence, confidence > 0.5, name, turn_deg=turn_deg)
+        on_route, routes = confidence > 0.5, self._routes
+        if self._contents.model != "perfect":
+            name = routes[0].name if len(routes) == 1 else ""
+            return Verdict(scores[best], confidence, on_route, name, turn_deg=turn_deg)
+        view = int(np.argmin(response[best]))
+        for route in routes:
+            if view < route.views:
+                break
+            view -= route.views
+        at_end = on_route and view >= route.views - 2
+        return Verdict(scores[best], confidence, on_route, route.name, at_end, *_where(route, view), turn_deg)
 
 
 def familiarity(contents: Contents, response: np.ndarray) -> np.ndarray:
-    """Of a single-output model: its response, negated unless teaching strengthens it."""
-    projections = contents.network.projections if isinstance(contents.network, Circuit) else ()
-    strengthens = any(getattr(p.rule, "change", 0) > 0 for p in projections)
+    """For each heading, of a model without compartments: minus its novelty.
+
+    Where teaching strengthens a circuit's output, that output is the familiarity itself.
+    """
+    if not isinstance(contents.network, Circuit):
+        return -response.min(axis=-1) + 0.0
+    strengthens = any(getattr(p.rule, "change", 0) > 0 for p in contents.network.projections)
     return response.sum(axis=-1, dtype=np.float64) * (1 if strengthens else -1) + 0.0
 
 

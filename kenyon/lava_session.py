@@ -11,7 +11,8 @@ from encoders.processes.spike_encoder import BatchSpikeEncoder, PyBatchSpikeEnco
 from kenyon.contents import Contents
 from kenyon.sessions import Session
 from lava_models.circuit import Circuit
-from lava_models.network import Counts, Network
+from lava_models.counts import Counts
+from lava_models.network import Network, weight_type
 from lava_models.processes.mushroom_body import (
     LEARN,
     RECALL,
@@ -41,7 +42,7 @@ class LavaSession(Session):
         self._waiting: deque[int] = deque()
 
     def learned(self) -> Circuit:
-        weights = np.split(self._report()[1], np.cumsum(self._body.weight_counts))
+        weights = np.split(self._report()[1].astype(weight_type(self._circuit)), np.cumsum(self._body.weight_counts))
         return self._circuit.with_learned(weights)
 
     def counts(self) -> Counts:

@@ -25,7 +25,7 @@ from kenyon.teaching import teach
 from kenyon.viewer import Progress, Viewer, fit_camera
 from lava_models.circuit import Circuit
 from lava_models.errors import BackendError, RecordingError, SettingError
-from lava_models.network import Counts
+from lava_models.counts import Counts
 
 log = logging.getLogger("kenyon")
 
@@ -108,7 +108,7 @@ class Memory:
         from lava_models.processes import MushroomBody
 
         encoder = SpikeEncoder(contents.encoder, contents.viewing, contents.camera.unwrapped_size)
-        return encoder, MushroomBody(contents.network)
+        return encoder, MushroomBody(contents.network.frozen())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         memory_file.write(self.contents, path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 from dataclasses import fields, is_dataclass
@@ -23,11 +24,24 @@ MAX_BYTES = 2 << 30
 
 
 def write(contents: Contents, path: str | os.PathLike[str]) -> None:
-    with replacing(path) as partial, h5py.File(partial, "w", libver=("v110", "v110")) as file:
+    with replacing(path) as partial:
+        partial.write_bytes(_to_bytes(contents))
+
+
+def size_in_bytes(contents: Contents) -> int:
+    """Of the file that `write` would make."""
+    return len(_to_bytes(contents))
+
+
+def _to_bytes(contents: Contents) -> bytes:
+    """Built in memory: HDF5 copes badly with a disk that fills up under it."""
+    buffer = io.BytesIO()
+    with h5py.File(buffer, "w", libver=("v110", "v110")) as file:
         file.attrs["kenyon_format"] = FORMAT_VERSION
         tree = {"contents": _pack(contents, file), "wiring": _wiring_digests(contents)}
         text = json.dumps(tree, separators=(",", ":")).encode()
         _store(file, "contents", np.frombuffer(text, np.uint8))
+    return buffer.getvalue()
 
 
 def read(path: str | os.PathLike[str]) -> Contents:

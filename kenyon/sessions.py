@@ -9,7 +9,8 @@ import numpy as np
 
 from kenyon.contents import Contents, Matrix
 from lava_models.circuit import Circuit
-from lava_models.network import Counts, Network
+from lava_models.counts import Counts
+from lava_models.network import Network
 
 BATCH_BYTES = 2 << 20
 MAX_BATCH = 256

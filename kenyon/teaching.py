@@ -13,9 +13,10 @@ from encoders.views import Views
 from kenyon.backends import open_session
 from kenyon.contents import Contents, Levels, Matrix, Route
 from kenyon.interpreters import familiarity
+from kenyon.tracker import Tracking
 from lava_models.circuit import EVERYBODY, Circuit
 from lava_models.longrange import joined, with_compartments
-from lava_models.network import Counts
+from lava_models.counts import Counts
 
 LEVEL_SAMPLES = 32
 
@@ -43,15 +44,16 @@ def _teach_compartments(
     """Each compartment is taught once, with the mean of its views."""
     lobe, old = contents.encoder, contents.network
     assert contents.tracking and isinstance(lobe, OpticLobe)
-    starts, exposures = _divide(ride, lobe, contents.tracking.novelty)
+    starts, exposures = _divide(ride, lobe, contents.tracking)
     if lobe.adapt_views and not contents.routes:
         contents = replace(contents, encoder=_adapted(lobe, exposures))
+    exposures = _turned(exposures, contents.tracking.banks, lobe.wraps)
     if isinstance(old, Circuit):
-        blank: Circuit | Matrix = with_compartments(old, len(starts))
+        blank: Circuit | Matrix = with_compartments(old, len(exposures))
     else:
-        blank = Matrix(np.zeros((len(starts), *old.values.shape[1:])))
+        blank = Matrix(np.zeros((len(exposures), *old.values.shape[1:])))
     with closing(open_session(replace(contents, network=blank), backend, scan=False, learning=True)) as session:
-        session.teach(exposures, np.arange(len(starts)))
+        session.teach(exposures, np.arange(len(exposures)))
         new, counts = session.learned(), session.counts()
     if isinstance(old, Matrix) and isinstance(new, Matrix):
         new = Matrix(np.concatenate([old.values, new.values]))
@@ -60,16 +62,16 @@ def _teach_compartments(
     return replace(contents, network=new), starts, counts
 
 
-def _divide(ride: Iterable[np.ndarray], lobe: OpticLobe, novelty: float) -> tuple[np.ndarray, np.ndarray]:
+def _divide(ride: Iterable[np.ndarray], lobe: OpticLobe, tracking: Tracking) -> tuple[np.ndarray, np.ndarray]:
     """Open a compartment whenever the view has become novel. Returns their starts and mean views."""
-    running = lobe.start(scan=False)
+    running = replace(lobe, adapt_views=tracking.novelty_views).start(scan=False)
     starts: list[int] = []
     sums: list[np.ndarray] = []
     first, index = np.zeros(lobe.size), 0
     for grids in ride:
         for grid, features in zip(grids, running.features(grids).reshape(len(grids), -1), strict=True):
             # Features have unit power, so this is 1 - correlation; two blank views are alike.
-            if not starts or np.square(features - first).mean() / 2 >= 1 - novelty:
+            if not starts or np.square(features - first).mean() / 2 >= 1 - tracking.novelty:
                 starts.append(index)
                 sums.append(np.zeros_like(grid))
                 first = features.copy()
@@ -77,6 +79,13 @@ def _divide(ride: Iterable[np.ndarray], lobe: OpticLobe, novelty: float) -> tupl
             index += 1
     spans = np.diff(starts, append=index).astype(np.float32)
     return np.array(starts), np.stack(sums) / spans[:, None, None, None]
+
+
+def _turned(exposures: np.ndarray, banks: tuple[int, ...], wraps: bool) -> np.ndarray:
+    """Each view as it looks to a robot that must turn left by each of `banks` columns."""
+    columns = np.arange(exposures.shape[-1])
+    turned = [exposures.take(columns + shift, axis=-1, mode="wrap" if wraps else "clip") for shift in banks]
+    return np.stack(turned, axis=1).reshape(-1, *exposures.shape[1:])
 
 
 def _adapted(lobe: OpticLobe, exposures: np.ndarray) -> OpticLobe:
@@ -110,5 +119,5 @@ def _levels(contents: Contents, samples: np.ndarray, backend: str) -> Levels:
     """The response to taught views, and to the same views mirrored, which were never taught."""
     views = np.concatenate([samples, samples[..., ::-1]])
     with closing(open_session(contents, backend, scan=False)) as session:
-        scores = familiarity(contents, np.stack(list(session.respond(views)))).reshape(2, -1)
-    return Levels(*map(float, scores.mean(axis=1)))
+        scores = np.array([familiarity(contents, r)[0] for r in session.respond(views)]).reshape(2, -1)
+    return Levels(*scores.mean(axis=1).tolist(), float(np.sqrt(scores.var(axis=1).mean())))

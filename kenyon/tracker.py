@@ -30,7 +30,8 @@ class Tracking:
     """How a ride is cut into compartments, and how a later one is followed through them.
 
     novelty: a compartment opens when a view's correlation with the first view of the current one
-        falls below this.
+        falls below this. What the last `novelty_views` changed views had in common does not count,
+        or a street of like houses would be one long compartment.
     spread, prior_compartments: scores are standardised, to z, by their own mean and deviation,
         blended with those of this many unrelated compartments, whose scores have this spread.
     sharpness, neutral: a new view multiplies a place's odds by exp(sharpness (z - neutral)).
@@ -43,9 +44,12 @@ class Tracking:
     decision: the confidence from which `on_route` is set.
     lead: steer for a point this many compartments ahead.
     centring: how strongly a sideways offset, seen between front and rear, turns the robot back.
+    approach_deg: the steepest angle at which it heads back.
+    banks: each compartment has an MBON for its view turned by each of these numbers of columns.
     """
 
     novelty: float = 0.8
+    novelty_views: float = 100.0
     spread: float = 0.08
     prior_compartments: float = 100.0
     sharpness: float = 2.0
@@ -61,6 +65,8 @@ class Tracking:
     decision: float = 0.5
     lead: float = 0.25
     centring: float = 2.0
+    approach_deg: float = 6.0
+    banks: tuple[int, ...] = (0,)
 
     def __post_init__(self) -> None:
         for name in ("leave", "join", "jump", "shift", "skip"):
@@ -69,7 +75,9 @@ class Tracking:
             check_range(name, getattr(self, name), 0.001, 1)
         for name in ("sharpness", "neutral", "conviction", "surprise", "lead", "centring"):
             check_range(name, getattr(self, name), 0, 5)
-        for name in ("prior_compartments", "habituation"):
+        check_range("the number of banks", len(self.banks), 1, 64)
+        check_range("approach_deg", self.approach_deg, 0.1, 90)
+        for name in ("prior_compartments", "habituation", "novelty_views"):
             check_range(name, getattr(self, name), 1, 100_000)
 
 

@@ -10,7 +10,7 @@ from types import FrameType
 
 import typer
 
-from kenyon_cli import recordings, routes, simulation
+from kenyon_cli import evaluation, recordings, routes, simulation
 from kenyon_cli.console import LogHandler, say
 from lava_models.errors import KenyonError, ProcessError
 
@@ -25,6 +25,7 @@ for command in (
     recordings.convert,
 ):  # fmt: skip
     app.command()(command)
+app.command("eval")(evaluation.evaluate)
 
 
 @app.callback(invoke_without_command=True)

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from lava_models.errors import SettingError
-from lava_models.settings import check_range
+from lava_models.neurons import Conductance, Graded, Izhikevich, Lif
+from lava_models.rules import Stdp, TeacherGated, ThreeFactor
+from lava_models.settings import check_integers, check_range
 from lava_models.wiring import Synapses, Wiring
 
 INPUT = "input"
@@ -22,56 +25,11 @@ NOBODY, EVERYBODY = -1, -2
 MAX_NEURONS = 2_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Lif:
-    """Loihi's integer neuron. With D(x, d) = sign(x) (|x| (4096 - d) >> 12), each step is
-
-    u = wrap24(D(u, du + 1) + (input << 6))
-    v = clip24(D(v, dv) + u + (bias_mant << bias_exp))
-    and where v > (vth << 6) it spikes, and v = 0.
-    """
-
-    du: int
-    dv: int
-    vth: int
-    bias_mant: int | np.ndarray = 0
-    bias_exp: int = 0
-
-    def __post_init__(self) -> None:
-        for name, high in (("du", 4095), ("dv", 4095), ("vth", 2**17 - 1), ("bias_exp", 7)):
-            _check_integers(name, np.asarray(getattr(self, name)), 0, high)
-        _check_integers("bias_mant", np.asarray(self.bias_mant), -4096, 4095)
-
-
-@dataclass(frozen=True)
-class Graded:
-    """Sends its summed input on as one graded spike, and keeps no state (Loihi 2's `GradedVec`)."""
-
-
 @dataclass(frozen=True)
 class Population:
     name: str
     size: int
-    neuron: Lif | Graded
-
-
-@dataclass(frozen=True)
-class TeacherGated:
-    """After a view, each synapse from a source that fired onto a taught target moves by `change`.
-
-    Weights stay from 0 to 255, or, with `one_bit`, at 0 or 1. While a circuit learns, the targets
-    of such a projection are driven by the teacher alone.
-    """
-
-    change: int = 1
-    one_bit: bool = False
-
-    @property
-    def ceiling(self) -> int:
-        return 1 if self.one_bit else 255
-
-    def __post_init__(self) -> None:
-        _check_integers("change", np.asarray(self.change), 1 if self.one_bit else -255, self.ceiling)
+    neuron: Lif | Graded | Izhikevich
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,20 +37,22 @@ class Projection:
     """Synapses from one population to another. A spike arrives one step later, as weight << exp.
 
     `weights` is a wiring, or a (target, source) matrix, dense or sparse. `learned` holds what a
-    `rule` has made of those weights, in the order of `Synapses.values`.
+    `rule` has made of those weights, in the order of `Synapses.values`. Synapses between
+    `Izhikevich` neurons have a `conductance`.
     """
 
     source: str
     target: str
     weights: Wiring
     weight_exp: int = 0
-    rule: TeacherGated | None = None
+    rule: TeacherGated | Stdp | ThreeFactor | None = None
     learned: np.ndarray | None = None
+    conductance: Conductance | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.weights, Wiring):
             object.__setattr__(self, "weights", Synapses.from_matrix(self.weights))
-        _check_integers("weight_exp", np.asarray(self.weight_exp), 0, 7)
+        check_integers("weight_exp", self.weight_exp, 0, 7)
 
     @property
     def name(self) -> str:
@@ -138,8 +98,11 @@ class Circuit:
                 raise SettingError(f"no path leads from the input to {population.name!r}.")
             if np.shape(getattr(population.neuron, "bias_mant", 0)) not in ((), (population.size,)):
                 raise SettingError(f"{population.name} needs one bias, or one for each neuron.")
+        if not self.integer:
+            self._check_chain()
         for projection, synapses in zip(self.projections, self.synapses, strict=True):
-            self._check_weights(projection, synapses)
+            if self.integer:
+                self._check_weights(projection, synapses)
 
     @cached_property
     def sizes(self) -> dict[str, int]:
@@ -150,6 +113,11 @@ class Circuit:
     def synapses(self) -> tuple[Synapses, ...]:
         """Each projection's synapses, with their learned weights."""
         return tuple(self._build(projection) for projection in self.projections)
+
+    @property
+    def integer(self) -> bool:
+        """Whether Loihi's arithmetic can run this circuit."""
+        return not any(isinstance(population.neuron, Izhikevich) for population in self.populations)
 
     @property
     def output_size(self) -> int:
@@ -168,6 +136,16 @@ class Circuit:
         """This circuit with new weights for its plastic projections, in their order."""
         values = iter(weights)
         projections = [replace(p, learned=next(values)) if p.rule else p for p in self.projections]
+        return replace(self, projections=tuple(projections))
+
+    def frozen(self) -> Circuit:
+        """For recall: timing rules are dropped, and with them the synapses that they left at 0."""
+        if not any(isinstance(projection.rule, Stdp) for projection in self.projections):
+            return self
+        projections = [
+            Projection(p.source, p.target, synapses.pruned(), p.weight_exp) if isinstance(p.rule, Stdp) else p
+            for p, synapses in zip(self.projections, self.synapses, strict=True)
+        ]
         return replace(self, projections=tuple(projections))
 
     def plain(self) -> dict[str, Any]:
@@ -207,20 +185,33 @@ class Circuit:
             raise SettingError(f"{projection.name}: the learned weights do not fit the synapses.")
         return replace(synapses, values=projection.learned)
 
+    def _check_chain(self) -> None:
+        names = list(self.sizes)
+        chain = [(p.source, p.target) for p in self.projections] == list(pairwise(names))
+        first, *inner, last = self.projections if len(self.projections) > 1 else self.projections * 2
+        if not (
+            chain and all(isinstance(p.neuron, Izhikevich) for p in self.populations)
+            and all(p.conductance for p in (*inner, last)) and not any(p.rule for p in (first, *inner))
+            and not first.conductance and isinstance(last.rule, ThreeFactor)
+            and self.outputs == (last.target,) and self.output_size == 1 and not len(self.synapses[-1].targets)
+        ):  # fmt: skip
+            raise SettingError(
+                "Izhikevich neurons form a chain from the input to one output neuron, with "
+                "conductances after the first link, and a dense ThreeFactor projection as the last."
+            )
+
     def _check_weights(self, projection: Projection, synapses: Synapses) -> None:
         """Refuse what Loihi would silently clip or round."""
         name, values = f"the weights of {projection.name}", synapses.values
+        if projection.conductance or isinstance(projection.rule, ThreeFactor):
+            raise SettingError(f"{projection.name}: conductances and ThreeFactor need Izhikevich neurons.")
         if projection.rule:
-            _check_integers(name, values, 0, projection.rule.ceiling)
-            if len(synapses.targets) or self.sends_graded(projection.source):
-                raise SettingError(f"{projection.name} learns: make it dense, from plain spikes.")
+            gated = isinstance(projection.rule, TeacherGated)
+            check_integers(name, values, *projection.rule.bounds)
+            if gated == bool(len(synapses.targets)) or self.sends_graded(projection.source):
+                kind = "dense" if gated else "sparse"
+                raise SettingError(f"{projection.name} learns: make it {kind}, from plain spikes.")
             return
-        _check_integers(name, values, -255, 255)
+        check_integers(name, values, -255, 255)
         if values.min(initial=0) < 0 < values.max(initial=0) and np.any(values % 2):
             raise SettingError(f"{name} have both signs, so they must be even: Loihi drops a bit.")
-
-
-def _check_integers(name: str, values: np.ndarray, low: int, high: int) -> None:
-    whole = values.dtype.kind in "biu" or (values.dtype.kind == "f" and np.all(values == np.floor(values)))
-    if values.size and not (whole and low <= values.min() and values.max() <= high):
-        raise SettingError(f"{name} must be whole numbers from {low} to {high}.")

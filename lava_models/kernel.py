@@ -14,7 +14,8 @@ from numba import njit
 from lava_models.circuit import EVERYBODY
 
 LIF, GRADED = range(2)
-STATIC, TEACHER_GATED = range(2)
+STATIC, TEACHER_GATED, STDP = range(3)
+NEVER = -(2**40)
 
 POPULATION = np.dtype(
     [(name, "i8") for name in ("first", "size", "kind", "du", "dv", "vth", "output", "taught")]
@@ -27,7 +28,10 @@ PROJECTION = np.dtype(
         for name in ("source", "target", "exp", "starts", "targets", "values", "rule", "change", "ceiling")
     ]
 )
-"""`starts`, `targets` and `values` are offsets into `Tables`; `targets` is -1 if all to all."""
+"""`starts`, `targets` and `values` are offsets into `Tables`; `targets` is -1 if all to all.
+
+For `STDP`, `change` is an offset into `gains`, and `ceiling` how many of those there are.
+"""
 
 
 class Tables(NamedTuple):
@@ -40,6 +44,7 @@ class Tables(NamedTuple):
     targets: np.ndarray
     values: np.ndarray
     bias: np.ndarray
+    gains: np.ndarray
 
 
 class State(NamedTuple):
@@ -52,7 +57,7 @@ class State(NamedTuple):
     sent: np.ndarray
     who: np.ndarray
     payload: np.ndarray
-    fired: np.ndarray
+    last_spike: np.ndarray
 
 
 class Tally(NamedTuple):
@@ -95,7 +100,7 @@ def run(
             span = slice(cells.first, cells.first + cells.size)
             who, payload, arriving = state.who[span], state.payload[span], state.arriving[span]
             if index == 0:
-                sent = _list_spikes(spikes[step], who, payload)
+                sent = list_spikes(spikes[step], who, payload)
             else:
                 tally.neuron_updates[index] += cells.size
                 if reached[index]:
@@ -107,17 +112,20 @@ def run(
                 else:
                     sent = int(reached[index])
                 if sent:
-                    sent = _list_spikes(arriving, who, payload)
+                    sent = list_spikes(arriving, who, payload)
                     if cells.output >= 0:
                         _add(response[step * len(response) // len(spikes), cells.output :], arriving)
                     arriving[:] = 0
             state.sent[index] = sent
             tally.spikes[index] += sent
-            if learning:
-                state.fired[span][who[:sent]] = True
-        if learning and phase == tables.steps - 1:
-            _teach(tables, state.fired, tally, teacher[step // tables.steps])
-            state.fired[:] = False
+            for spike in range(sent if learning or (index and cells.kind == LIF) else 0):
+                state.last_spike[cells.first + np.int64(who[spike])] = state.clock[0]
+        for index in range(len(tables.projections) if learning else 0):
+            projection = tables.projections[index]
+            if projection.rule == STDP and state.sent[projection.target]:
+                tally.weight_updates[index] += _stdp(tables, state, projection)
+            elif projection.rule == TEACHER_GATED and phase == tables.steps - 1:
+                tally.weight_updates[index] += _teach(tables, state, projection, teacher[step // tables.steps])
 
 
 @njit(cache=True, inline="always")
@@ -181,7 +189,7 @@ def _add(total: np.ndarray, values: np.ndarray) -> None:
 
 
 @njit(cache=True)
-def _list_spikes(values: np.ndarray, who: np.ndarray, payload: np.ndarray) -> int:
+def list_spikes(values: np.ndarray, who: np.ndarray, payload: np.ndarray) -> int:
     """List the entries that are not 0, without a branch per entry, and past silent blocks."""
     count = np.uint64(0)
     for first in range(0, len(values), 64):
@@ -197,14 +205,33 @@ def _list_spikes(values: np.ndarray, who: np.ndarray, payload: np.ndarray) -> in
 
 
 @njit(cache=True)
-def _teach(tables: Tables, fired: np.ndarray, tally: Tally, taught: int) -> None:
-    """Apply `TeacherGated` at the end of a view."""
-    for index, projection in enumerate(tables.projections):
-        source, targets = tables.populations[projection.source], tables.populations[projection.target].size
-        first, last = (0, targets) if taught == EVERYBODY else (taught, taught + 1)
-        if projection.rule == TEACHER_GATED and 0 <= first < targets:
-            for neuron in np.flatnonzero(fired[source.first : source.first + source.size]):
-                weights = tables.values[projection.values + neuron * targets :]
-                for k in range(first, last):
-                    weights[k] = min(max(weights[k] + projection.change, 0), projection.ceiling)
-                tally.weight_updates[index] += last - first
+def _teach(tables: Tables, state: State, projection: np.void, taught: int) -> int:
+    """Apply `TeacherGated` at the end of a view; returns the number of updates."""
+    source, targets = tables.populations[projection.source], tables.populations[projection.target].size
+    first, last = (0, targets) if taught == EVERYBODY else (taught, taught + 1)
+    updates = 0
+    for neuron in range(source.size if 0 <= first < targets else 0):
+        if state.last_spike[source.first + neuron] > state.clock[0] - tables.steps:
+            weights = tables.values[projection.values + neuron * targets :]
+            for k in range(first, last):
+                weights[k] = min(max(weights[k] + projection.change, 0), projection.ceiling)
+            updates += last - first
+    return updates
+
+
+@njit(cache=True)
+def _stdp(tables: Tables, state: State, projection: np.void) -> int:
+    """Apply `Stdp` for the targets that fired in this step; returns the number of updates."""
+    source, now = tables.populations[projection.source], state.clock[0]
+    target_spikes = state.last_spike[tables.populations[projection.target].first :]
+    starts, values = tables.starts[projection.starts :], tables.values[projection.values :]
+    targets, updates = tables.targets[projection.targets :], 0
+    for neuron in range(source.size):
+        lag = now - state.last_spike[source.first + neuron]
+        if 0 < lag <= projection.ceiling:
+            gain = tables.gains[projection.change + lag - 1]
+            for k in range(starts[neuron], starts[neuron + 1]):
+                if target_spikes[targets[k]] == now:
+                    values[k] -= (gain * (255 + values[k]) + 128) >> 8
+                    updates += 1
+    return updates

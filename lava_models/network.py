@@ -2,47 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from lava_models import kernel
-from lava_models.circuit import Circuit, Lif
-
-
-@dataclass(frozen=True)
-class Counts:
-    """Operations of a run, by population or by projection.
-
-    `presentations` is views times headings. `peak_input` is the largest summed input of any one
-    step, which must fit the chip's 16 bits.
-    """
-
-    presentations: int
-    spikes: dict[str, int]
-    neuron_updates: dict[str, int]
-    peak_input: dict[str, int]
-    synaptic_ops: dict[str, int]
-    weight_updates: dict[str, int]
-
-    @staticmethod
-    def length(circuit: Circuit) -> int:
-        return 1 + 3 * len(circuit.sizes) + 2 * len(circuit.projections)
-
-    @classmethod
-    def from_vector(cls, circuit: Circuit, vector: np.ndarray) -> Counts:
-        tally = _tally(circuit, vector)
-        by_population = [dict(zip(circuit.sizes, row.tolist(), strict=True)) for row in tally[:3]]
-        by_projection: list[dict[str, int]] = [{}, {}]
-        for totals, row in zip(by_projection, tally[3:], strict=True):
-            for projection, count in zip(circuit.projections, row.tolist(), strict=True):
-                totals[projection.name] = totals.get(projection.name, 0) + count
-        return cls(int(vector[0]) // circuit.steps, *by_population, *by_projection)
-
-
-def _tally(circuit: Circuit, vector: np.ndarray) -> kernel.Tally:
-    lengths = [len(circuit.sizes)] * 3 + [len(circuit.projections)]
-    return kernel.Tally(*np.split(vector[1:], np.cumsum(lengths)))
+from lava_models import izhikevich, kernel
+from lava_models.circuit import Circuit
+from lava_models.counts import Counts, as_tally
+from lava_models.neurons import Lif
+from lava_models.rules import Stdp, TeacherGated
 
 
 class Network:
@@ -51,15 +20,19 @@ class Network:
     def __init__(self, circuit: Circuit) -> None:
         self.circuit = circuit
         self.count_vector = np.zeros(Counts.length(circuit), np.int64)
-        self._tally = _tally(circuit, self.count_vector)
+        self._tally = as_tally(circuit, self.count_vector)
         self._tables = _flatten(circuit)
         neurons = len(self._tables.bias)
-        u, v, arriving, payload = (np.zeros(neurons, np.int32) for _ in range(4))
+        number = np.int32 if circuit.integer else np.float32
+        u, v, arriving = (np.zeros(neurons, number) for _ in range(3))
         self._state = kernel.State(
             clock=self.count_vector[:1], u=u, v=v, arriving=arriving,
             sent=np.zeros(len(circuit.sizes), np.int64), who=np.zeros(neurons, np.uint32),
-            payload=payload, fired=np.zeros(neurons, bool),
+            payload=np.zeros(neurons, np.int32), last_spike=np.full(neurons, kernel.NEVER),
         )  # fmt: skip
+        self._kernel: Callable[..., None] = kernel.run
+        if not circuit.integer:
+            self._kernel = partial(izhikevich.run, izhikevich.constants(circuit))
 
     def run(
         self, spikes: np.ndarray, teacher: np.ndarray | None = None, bin_steps: int | None = None
@@ -76,7 +49,7 @@ class Network:
             raise ValueError("expected one lesson for each view")
         response = np.zeros((bins, self.circuit.output_size), np.int32)
         spikes = np.ascontiguousarray(spikes, np.uint8)
-        kernel.run(self._tables, self._state, self._tally, spikes, lessons, response)
+        self._kernel(self._tables, self._state, self._tally, spikes, lessons, response)
         return response
 
     def weights(self) -> list[np.ndarray]:
@@ -85,9 +58,19 @@ class Network:
         plastic = zip(self.circuit.projections, parts, strict=True)
         return [values.copy() for projection, values in plastic if projection.rule]
 
+    def fired_in_last_view(self, population: str) -> int:
+        """How many neurons of a population spiked in the latest view."""
+        cells = self._tables.populations[list(self.circuit.sizes).index(population)]
+        latest = self._state.last_spike[cells["first"] :][: cells["size"]]
+        return int(np.count_nonzero(latest > self.count_vector[0] - self.circuit.steps))
+
     @property
     def counts(self) -> Counts:
         return Counts.from_vector(self.circuit, self.count_vector)
+
+
+def weight_type(circuit: Circuit) -> type:
+    return np.int16 if circuit.integer else np.float32
 
 
 def _offsets(lengths: list[int]) -> np.ndarray:
@@ -111,8 +94,8 @@ def _flatten(circuit: Circuit) -> kernel.Tables:
             bias[row["first"] :][: population.size] = mantissa << int(neuron.bias_exp)
 
     projections = np.zeros(len(circuit.projections), kernel.PROJECTION)
-    flat = []
-    for field, dtype in (("starts", np.uint64), ("targets", np.uint32), ("values", np.int16)):
+    flat, gains = [], []
+    for field, dtype in (("starts", np.uint64), ("targets", np.uint32), ("values", weight_type(circuit))):
         parts = [getattr(synapses, field) for synapses in circuit.synapses]
         projections[field] = _offsets([len(part) for part in parts])
         flat.append(np.concatenate(parts, dtype=dtype, casting="unsafe"))
@@ -121,7 +104,11 @@ def _flatten(circuit: Circuit) -> kernel.Tables:
         row["exp"] = projection.weight_exp
         if len(synapses.targets) < len(synapses.values):
             row["targets"] = -1
-        if projection.rule:
-            row["rule"] = kernel.TEACHER_GATED
-            row["change"], row["ceiling"] = projection.rule.change, projection.rule.ceiling
-    return kernel.Tables(circuit.steps, populations, projections, flat[0], flat[1], flat[2], bias)
+        if isinstance(rule := projection.rule, TeacherGated):
+            row["rule"], row["change"], row["ceiling"] = kernel.TEACHER_GATED, rule.change, rule.bounds[1]
+        elif isinstance(rule, Stdp):
+            row["rule"], row["change"], row["ceiling"] = kernel.STDP, len(gains), len(rule.gains)
+            gains += rule.gains
+    return kernel.Tables(
+        circuit.steps, populations, projections, flat[0], flat[1], flat[2], bias, np.array(gains, np.int64)
+    )

@@ -8,11 +8,7 @@ the only module that touches Lava's private attributes.
 from __future__ import annotations
 
 import mmap
-import os
 import queue
-import signal
-import threading
-import time
 import warnings
 from collections.abc import Callable, Sequence
 from multiprocessing.util import Finalize
@@ -21,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from lava_models.cores import die_with_parent
 from lava_models.errors import BackendError, ProcessError
 from lava_models.lava_import import import_lava, start_method
 
@@ -42,21 +39,11 @@ class _Actors(MultiProcessing):
         )
 
     def build_actor(self, target_fn: Callable[..., None], builder: Any, exception_q: Any = None) -> Any:
-        parent = os.getpid()
-
         def child(**arguments: Any) -> None:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+            die_with_parent()
             target_fn(**arguments)
 
         return super().build_actor(child, builder, exception_q)
-
-
-def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(5 * POLL_S)
-    os._exit(1)
 
 
 class _Runtime(Runtime):

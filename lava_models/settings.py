@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any, Literal, TypeVar
 
+import numpy as np
+
 from lava_models.errors import SettingError
 
 T = TypeVar("T")
@@ -38,6 +40,14 @@ def check_range(name: str, value: float, low: float, high: float) -> None:
     """Refuse a setting outside its stated limits."""
     if not low <= value <= high:
         raise SettingError(f"{name} must be from {low:,} to {high:,}, not {value:,}.")
+
+
+def check_integers(name: str, values: Any, low: int, high: int) -> None:
+    """Refuse a number or an array that hardware would silently round or clip."""
+    values = np.asarray(values)
+    whole = values.dtype.kind in "biu" or (values.dtype.kind == "f" and np.all(values == np.floor(values)))
+    if values.size and not (whole and low <= values.min() and values.max() <= high):
+        raise SettingError(f"{name} must be whole numbers from {low} to {high}.")
 
 
 def _convert(hint: Any, value: Any, where: str) -> Any:

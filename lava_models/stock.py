@@ -85,6 +85,8 @@ def _connection(projection: dict[str, Any]) -> Any:
     weights = projection["weights"].astype(np.int32)
     options = {"weight_exp": projection["weight_exp"], "num_message_bits": 24 * projection["graded"]}
     if not isinstance(weights, np.ndarray):
+        if not weights.nnz:  # Lava cannot hold a matrix without entries.
+            weights = csr_matrix(([0], ([0], [0])), weights.shape, np.int32)
         return Sparse(weights=csr_matrix(weights), **options)
     if weights.min() >= 0 and weights.max() <= 1:
         # Lava keeps the top bits of a weight, so one bit is stored as 128 and scaled back.

@@ -8,6 +8,7 @@ import numpy as np
 
 from lava_models.circuit import EVERYBODY, Circuit
 from lava_models.errors import BackendError
+from lava_models.rules import Stdp
 from lava_models.runner import Runner
 
 # isort: split
@@ -20,6 +21,10 @@ class StockNetwork:
     """Feeds the graph a step at a time. A graph either learns or recalls, so say which."""
 
     def __init__(self, circuit: Circuit, learning: bool = False) -> None:
+        if not circuit.integer:
+            raise BackendError("Izhikevich neurons have no stock process; use lava or direct.")
+        if learning and any(isinstance(projection.rule, Stdp) for projection in circuit.projections):
+            raise BackendError("stock processes can recall this circuit but not teach it. Learn on lava or direct.")
         if learning and not 2 <= circuit.steps <= stock.MAX_EPOCH_STEPS:
             raise BackendError(
                 f"stock processes learn in views of 2 to {stock.MAX_EPOCH_STEPS} steps, "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -60,10 +61,16 @@ class Synapses:
         shape = (targets, len(self.starts) - 1)
         return csc_matrix((self.values, self.targets, self.starts), shape).tocsr()
 
+    def pruned(self) -> Synapses:
+        """Without the synapses of weight 0."""
+        kept = np.flatnonzero(self.values)
+        return Synapses(np.searchsorted(kept, self.starts), self.targets[kept], self.values[kept])
+
     def digest(self) -> str:
         """A hash of who is connected to whom."""
-        layout = self.starts.astype("<i8").tobytes() + self.targets.astype("<i4").tobytes()
-        return hashlib.sha256(layout).hexdigest()[:16]
+        layout = hashlib.sha256(np.ascontiguousarray(self.starts, "<i8").data)
+        layout.update(np.ascontiguousarray(self.targets, "<i4").data)
+        return layout.hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -93,6 +100,9 @@ class RandomWiring:
     count: int | None = None
     opponent: int = 0
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "weights", tuple(np.ravel(self.weights).tolist()))
+
     def build(self, sources: int, targets: int) -> Synapses:
         count = sources - self.first if self.count is None else self.count
         check_range("the first source", self.first, 0, sources - 1)
@@ -100,6 +110,10 @@ class RandomWiring:
         check_range("opponent", self.opponent, 0, sources - self.first - count)
         check_range("fan_in", self.fan_in, 1, count)
         check_range("the number of synapses", self.fan_in * targets, 1, MAX_SYNAPSES)
+        return self._drawn(sources, targets, count)
+
+    @lru_cache(maxsize=4)  # noqa: B019
+    def _drawn(self, sources: int, targets: int, count: int) -> Synapses:
         drawn = self.first + _draw(np.uint64(self.seed % 2**64), targets, self.fan_in, count)
         values = np.resize(np.array(self.weights, _dtype(self.weights)), self.fan_in)
         if self.opponent:
@@ -107,7 +121,19 @@ class RandomWiring:
         return Synapses(*_by_source(drawn, values, sources))
 
 
-Wiring = Synapses | AllToAll | RandomWiring
+@dataclass(frozen=True)
+class OneToOne:
+    """Each source reaches the target of the same index."""
+
+    weight: float
+
+    def build(self, sources: int, targets: int) -> Synapses:
+        check_range("the number of targets", targets, sources, sources)
+        values = np.full(sources, self.weight, _dtype((self.weight,)))
+        return Synapses(np.arange(sources + 1), np.arange(sources, dtype=np.int32), values)
+
+
+Wiring = Synapses | AllToAll | RandomWiring | OneToOne
 
 
 def _dtype(weights: tuple[float, ...]) -> type:

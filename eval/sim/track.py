@@ -39,8 +39,11 @@ class Track:
         for leg in range(1, len(legs)):
             heading[leg] = np.clip(0.6 * heading[leg - 1] + rng.normal(0, 0.7), -1.4, 1.4)
         steps = legs[:, None] * np.column_stack([np.cos(heading), np.sin(heading)])
-        long = cls(np.vstack([[0, 0], np.cumsum(steps, axis=0)])[: len(legs)], smooth_m=6.0)
-        return cls(long.points_m[: int(length_m / SPACING_M) + 3], smooth_m=SPACING_M)
+        return cls(np.vstack([[0, 0], np.cumsum(steps, axis=0)])[: len(legs)], smooth_m=6.0).cut(length_m)
+
+    def cut(self, length_m: float) -> Track:
+        """The first `length_m` metres."""
+        return Track(self.points_m[: int(length_m / SPACING_M) + 3], smooth_m=SPACING_M)
 
     def pose(self, along_m: np.ndarray | float, left_m: np.ndarray | float = 0.0) -> np.ndarray:
         """(..., 3): east, north and heading of points `left_m` beside the track."""

@@ -1,9 +1,10 @@
-"""`longrange` and its baseline `matcher`: their defaults for each kind of camera."""
+"""`longrange`, its variant `opponent` and its baseline `matcher`: their defaults for each kind of camera."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +15,14 @@ from kenyon.contents import Contents, Matrix
 from kenyon.models.model import Brief, Model
 from kenyon.reference.longrange import LongRange, Matcher
 from kenyon.tracker import Tracking
+from lava_models.errors import SettingError
 from lava_models.longrange import longrange_circuit
 from lava_models.settings import check_range
 
 FORWARD_CELLS = 512
 PANORAMA_COLUMN_DEG = 6.0
 PANORAMA_ROWS = 8
+ANTI_GOAL_DEG = 12.0
 SMALLEST_FILTERED_GRID = 8
 
 
@@ -37,24 +40,6 @@ class KenyonCells:
         check_range("kc_threshold", self.kc_threshold, 0, 4)
 
 
-@dataclass(frozen=True)
-class Scan:
-    """Headings are tried up to `scan_deg` to each side, or a quarter of a narrow view."""
-
-    scan_deg: float = 42.0
-
-    def __post_init__(self) -> None:
-        check_range("scan_deg", self.scan_deg, 0, 180)
-
-    def shifts(self, camera: Camera, columns: int) -> tuple[int, ...]:
-        if camera.fov_deg is None:
-            return (0,)
-        column_deg = camera.fov_deg / columns
-        reach_deg = self.scan_deg if camera.wraps else min(self.scan_deg, camera.fov_deg / 4)
-        reach = round(reach_deg / column_deg)
-        return tuple(range(-reach, reach + 1))
-
-
 def _grid(camera: Camera) -> tuple[int, int]:
     width, height = camera.unwrapped_size
     if camera.kind == "forward":
@@ -69,14 +54,10 @@ def front_end(brief: Brief) -> tuple[Viewing, OpticLobe]:
     """The view and the optic lobe, which depend on the kind of camera and on frames or events."""
     camera, events = brief.camera, brief.sensor == "events"
     columns, rows = _grid(camera)
-    viewing = brief.viewing(columns=columns, rows=rows, trace=1.0 if events else 0.0)
+    viewing = brief.viewing(columns=columns, rows=rows, trace=0.7 if events else 0.0)
     columns, rows = viewing.columns, viewing.rows
-    fixed = {
-        "columns": columns,
-        "rows": rows,
-        "wraps": camera.wraps,
-        "shifts": brief.take(Scan).shifts(camera, columns),
-        "column_deg": camera.fov_deg and camera.fov_deg / columns,
+    fixed: dict[str, Any] = {
+        **brief.geometry(viewing),
         "lobes": 2 if camera.wraps and columns > 1 else 1,
         "lobe_columns": columns,
         "strobe": True,
@@ -94,14 +75,18 @@ def front_end(brief: Brief) -> tuple[Viewing, OpticLobe]:
     )
 
 
-def _tracking(brief: Brief) -> Tracking:
-    """A panorama matches its own place far better than a forward view, so more is asked of it."""
+def _tracking(brief: Brief, contrast: float = 1.0) -> Tracking:
+    """A panorama matches its own place far better than a forward view, so more is asked of it.
+
+    `contrast` is how much larger the model's scores are than correlations of KC codes.
+    """
     if brief.camera.kind == "forward":
-        return brief.take(Tracking)
-    novelty, spread = (0.6, 0.085) if brief.sensor == "events" else (0.65, 0.1)
+        return brief.take(Tracking, {"banks": (0,)})
+    novelty, spread = (0.3, 0.085) if brief.sensor == "events" else (0.45, 0.1)
     return brief.take(
-        Tracking, novelty=novelty, spread=spread, prior_compartments=1000, neutral=1.8, conviction=4.0
-    )
+        Tracking, {"banks": (0,)}, novelty=novelty, novelty_views=4, spread=contrast * spread,
+        prior_compartments=1000, sharpness=3.0, neutral=1.8, conviction=4.0,
+    )  # fmt: skip
 
 
 def _longrange(brief: Brief) -> Contents:
@@ -117,11 +102,23 @@ def _longrange(brief: Brief) -> Contents:
     return Contents(brief.model, brief.camera, viewing, lobe, circuit, tracking=_tracking(brief))
 
 
+def _opponent(brief: Brief) -> Contents:
+    """No scan: beside each goal view stand two anti-goals, the same view turned left and right."""
+    contents = _longrange(brief)
+    lobe = contents.encoder
+    if not (isinstance(lobe, OpticLobe) and lobe.column_deg and contents.tracking):
+        raise SettingError("opponent memories need a camera with a field of view, such as forward:90.")
+    turn = max(round(ANTI_GOAL_DEG / lobe.column_deg), 1)
+    tracking = replace(contents.tracking, banks=(-turn, 0, turn))
+    return replace(contents, encoder=replace(lobe, shifts=(0,)), tracking=tracking)
+
+
 def _matcher(brief: Brief) -> Contents:
     viewing, lobe = front_end(brief)
     views = Matrix(np.zeros((0, lobe.lobes, lobe.cells), np.float32))
-    return Contents(brief.model, brief.camera, viewing, lobe, views, tracking=_tracking(brief))
+    return Contents(brief.model, brief.camera, viewing, lobe, views, tracking=_tracking(brief, contrast=1.6))
 
 
 LONGRANGE = Model(_longrange, LongRange)
+OPPONENT = Model(_opponent, LongRange)
 MATCHER = Model(_matcher, Matcher, backends=("reference",))

@@ -14,7 +14,7 @@ from encoders.views import Viewing
 from kenyon.contents import Contents
 from lava_models.circuit import Circuit
 from lava_models.errors import SettingError
-from lava_models.settings import from_plain
+from lava_models.settings import check_range, from_plain
 
 T = TypeVar("T")
 ALL_BACKENDS = ("lava", "direct", "stock", "loihi", "reference")
@@ -26,6 +26,24 @@ class Reference(Protocol):
     def run(self, features: np.ndarray, teacher: np.ndarray | None = None) -> np.ndarray: ...
 
     def weights(self) -> list[np.ndarray]: ...
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Headings are tried up to `scan_deg` to each side, or a quarter of a narrow view."""
+
+    scan_deg: float = 42.0
+
+    def __post_init__(self) -> None:
+        check_range("scan_deg", self.scan_deg, 0, 180)
+
+    def shifts(self, camera: Camera, columns: int) -> tuple[int, ...]:
+        if camera.fov_deg is None:
+            return (0,)
+        column_deg = camera.fov_deg / columns
+        reach_deg = self.scan_deg if camera.wraps else min(self.scan_deg, camera.fov_deg / 4)
+        reach = round(reach_deg / column_deg)
+        return tuple(range(-reach, reach + 1))
 
 
 @dataclass
@@ -50,6 +68,17 @@ class Brief:
     def viewing(self, fixed: Mapping[str, Any] | None = None, **defaults: Any) -> Viewing:
         always = {"sensor": self.sensor, "denoising": self.take(Denoising), "slices": 1}
         return self.take(Viewing, always | dict(fixed or {}), **defaults)
+
+    def geometry(self, viewing: Viewing) -> dict[str, Any]:
+        """The fields that every encoder has: its grid, and the scan across it."""
+        camera, columns = self.camera, viewing.columns
+        return {
+            "columns": columns,
+            "rows": viewing.rows,
+            "wraps": camera.wraps,
+            "shifts": self.take(Scan).shifts(camera, columns),
+            "column_deg": camera.fov_deg and camera.fov_deg / columns,
+        }
 
     def check_all_taken(self) -> None:
         for name in self.settings.keys() - set(self._offered):

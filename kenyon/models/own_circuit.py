@@ -6,7 +6,7 @@ import math
 
 from encoders.lobe import OpticLobe
 from kenyon.contents import Contents
-from kenyon.models.longrange import SMALLEST_FILTERED_GRID, Scan
+from kenyon.models.longrange import SMALLEST_FILTERED_GRID
 from kenyon.models.model import Brief, Model
 from kenyon.reference.lif import FloatCircuit
 from lava_models.errors import SettingError
@@ -24,12 +24,8 @@ def _design(brief: Brief) -> Contents:
     rows = min(divisors, key=lambda rows: abs(math.log(cells / rows**2 * height / width)))
     columns = cells // rows
     viewing = brief.viewing({"columns": columns, "rows": rows})
-    fixed = {
-        "columns": columns, "rows": rows, "lobe_columns": columns, "lobes": 1, "wraps": camera.wraps,
-        "shifts": brief.take(Scan).shifts(camera, columns),
-        "column_deg": camera.fov_deg and camera.fov_deg / columns,
-        "steps": circuit.steps, "strobe": bool(strobe), "mean": None, "variance": None,
-    }  # fmt: skip
+    fixed = brief.geometry(viewing) | {"lobe_columns": columns, "lobes": 1, "steps": circuit.steps}
+    fixed |= {"strobe": bool(strobe), "mean": None, "variance": None}
     filters = {"surround": 2.0, "contrast": 4.0} if columns >= SMALLEST_FILTERED_GRID else {}
     return Contents(brief.model, camera, viewing, brief.take(OpticLobe, fixed, **filters), circuit)
 

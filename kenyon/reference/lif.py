@@ -6,6 +6,8 @@ import numpy as np
 
 from kenyon.contents import Contents
 from lava_models.circuit import EVERYBODY, INPUT, Circuit
+from lava_models.errors import BackendError
+from lava_models.rules import Stdp
 
 
 class FloatCircuit:
@@ -13,6 +15,8 @@ class FloatCircuit:
 
     def __init__(self, contents: Contents) -> None:
         assert isinstance(contents.network, Circuit)
+        if not contents.network.integer or any(isinstance(p.rule, Stdp) for p in contents.network.projections):
+            raise BackendError("the float reference runs Lif and Graded neurons with TeacherGated rules only.")
         self._encoder, self._circuit = contents.encoder, contents.network
         plain = self._circuit.plain()
         self._populations, self._projections = plain["populations"], plain["projections"]

@@ -6,7 +6,8 @@ import numpy as np
 
 from encoders.lobe import SATURATION_SD, OpticLobe
 from kenyon.contents import Contents, Matrix
-from lava_models.circuit import Circuit, Lif
+from lava_models.circuit import Circuit
+from lava_models.neurons import Lif
 from lava_models.longrange import STROBE
 
 

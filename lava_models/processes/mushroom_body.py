@@ -11,7 +11,8 @@ from lava.magma.core.resources import CPU
 from lava.magma.core.sync.protocols.loihi_protocol import LoihiProtocol
 
 from lava_models.circuit import Circuit
-from lava_models.network import Counts, Network
+from lava_models.counts import Counts
+from lava_models.network import Network
 
 RECALL, LEARN, REPORT = range(3)
 
@@ -71,7 +72,7 @@ class PyBatchMushroomBody(PyLoihiProcessModel):
     s_in = LavaPyType(PyInPort.VEC_DENSE, np.uint8)
     s_out = LavaPyType(PyOutPort.VEC_DENSE, np.int32)
     counts_out = LavaPyType(PyOutPort.VEC_DENSE, np.int64)
-    weights_out = LavaPyType(PyOutPort.VEC_DENSE, np.int16)
+    weights_out = LavaPyType(PyOutPort.VEC_DENSE, np.float32)
 
     def __init__(self, proc_params: dict) -> None:
         super().__init__(proc_params)
