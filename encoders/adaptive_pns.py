@@ -29,8 +29,8 @@ class AdaptivePns(ScanningEncoder):
     def inputs(self) -> int:
         return self.rows * self.columns
 
-    def start(self, scan: bool) -> RunningEncoder:
-        return _RunningPns(self, self.shifts if scan else (0,))
+    def at(self, shifts: tuple[int, ...]) -> RunningEncoder:
+        return _RunningPns(self, shifts)
 
     def spikes(self, features: np.ndarray) -> np.ndarray:
         return features.reshape(-1, self.steps, self.inputs)

@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from lava_models.errors import RecordingError, SettingError
-from lava_models.settings import from_plain
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from lava_models.settings import from_plain, read_toml
 
 MAX_SENSOR_SIDE = 8192
 
@@ -151,11 +145,7 @@ def parse_camera(camera: CameraLike) -> Camera:
         raise SettingError(
             f"camera {text!r} is not forward[:FOV], panorama[:FOV], navdataset or a TOML file."
         )
-    try:
-        table: dict[str, Any] = tomllib.loads(Path(text).read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise SettingError(f"{text} is not a TOML camera file in UTF-8: {error}") from None
-    return from_plain(Camera, table, text)
+    return from_plain(Camera, read_toml(text), text)
 
 
 def _by(size: tuple[int, int]) -> str:

@@ -72,8 +72,8 @@ class OpticLobe(ScanningEncoder):
         """The most spikes that a vPN sends; the last two steps are left for the circuit to answer."""
         return max(self.steps - 2, 1)
 
-    def start(self, scan: bool) -> RunningLobe:
-        return RunningLobe(self, self.shifts if scan else (0,))
+    def at(self, shifts: tuple[int, ...]) -> RunningLobe:
+        return RunningLobe(self, shifts)
 
     def spikes(self, features: np.ndarray) -> np.ndarray:
         """(presentations, steps, inputs): each feature as a rate on its ON or its OFF vPN."""

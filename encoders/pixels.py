@@ -47,11 +47,11 @@ class Pixels(ScanningEncoder):
     def inputs(self) -> int:
         return self.width * self.height
 
-    def start(self, scan: bool) -> RunningEncoder:
-        return _RunningPixels(self, self.shifts if scan else (0,))
+    def at(self, shifts: tuple[int, ...]) -> RunningEncoder:
+        return _RunningPixels(self, shifts)
 
     def spikes(self, features: np.ndarray) -> np.ndarray:
-        return self._held(np.minimum(np.rint(features / self.spike_unit), 255).astype(np.uint8))
+        return self._held(np.minimum(np.rint(features / self.spike_unit), 2**15 - 1).astype(np.int16))
 
     def float_input(self, features: np.ndarray) -> np.ndarray:
         return self._held(features.astype(float) / self.spike_unit)

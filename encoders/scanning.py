@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from encoders.code import Code, as_views
 from lava_models.settings import check_range
 
 
@@ -16,6 +17,7 @@ class ScanningEncoder:
     columns, rows: the grid of a view. With `wraps` its left and right edges meet.
     shifts: the scan, as columns to the left; one column is `column_deg`, if that is known.
     steps: the circuit's steps per view.
+    code: an autoencoder that comes first. The grid is then its code, and `shifts` turn its panorama.
     """
 
     columns: int
@@ -24,6 +26,7 @@ class ScanningEncoder:
     shifts: tuple[int, ...] = (0,)
     column_deg: float | None = None
     steps: int = 8
+    code: Code | None = None
 
     def __post_init__(self) -> None:
         check_range("steps", self.steps, 1, 4096)
@@ -36,10 +39,15 @@ class ScanningEncoder:
         raise NotImplementedError
 
     def start(self, scan: bool) -> RunningEncoder:
+        """With `scan`, each view is encoded at every heading."""
+        shifts = self.shifts if scan else (0,)
+        return _BehindAutoencoder(self, shifts) if self.code else self.at(shifts)
+
+    def at(self, shifts: tuple[int, ...]) -> RunningEncoder:
         raise NotImplementedError
 
     def spikes(self, features: np.ndarray) -> np.ndarray:
-        """(presentations, steps, inputs) of uint8."""
+        """(presentations, steps, inputs): uint8, or int16 where spikes are graded."""
         raise NotImplementedError
 
     def float_input(self, features: np.ndarray) -> np.ndarray:
@@ -64,6 +72,21 @@ class RunningEncoder:
 
     def encode(self, views: np.ndarray) -> np.ndarray:
         """(views x headings x steps, inputs) spikes."""
-        if not len(views):
-            return np.zeros((0, self.settings.inputs), np.uint8)
-        return self.settings.spikes(self.features(views)).reshape(-1, self.settings.inputs)
+        spikes = self.settings.spikes(self.features(views))
+        return np.ascontiguousarray(spikes).reshape(-1, self.settings.inputs)
+
+
+class _BehindAutoencoder(RunningEncoder):
+    """A code cannot be shifted, so each heading has the panorama turned, and an encoder of its own."""
+
+    def __init__(self, settings: ScanningEncoder, shifts: tuple[int, ...]) -> None:
+        super().__init__(settings, shifts)
+        assert settings.code
+        self._autoencoder = settings.code.autoencoder()
+        self._encoders = [replace(settings, code=None).at((0,)) for _ in shifts]
+
+    def features(self, views: np.ndarray) -> np.ndarray:
+        # One view at a time: a product's rounding must not depend on how views are batched.
+        scans = (np.stack([np.roll(view, shift, axis=-1) for shift in self.shifts]) for view in views)
+        codes = np.stack([as_views(self._autoencoder, scan) for scan in scans], axis=1)
+        return np.concatenate([e.features(c) for e, c in zip(self._encoders, codes, strict=True)], axis=1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from encoders.writers import write_recording
 from eval.sim.recording import SimulatedRecording
 from eval.sim.scenes import Scene, second_ride
 from eval.sim.track import Track
+from kenyon.planning import plan
 
 LENGTH_M = 400.0
 ON_ROUTE_M, OFF_ROUTE_M = 2.5, 10.0
 PLACED_M = 4.0
+PLANNED_S = 30.0
 CLEAR_HEADING_ERROR_DEG = 5.0
 
 
@@ -31,6 +34,7 @@ class Demo:
     memory_bytes: int
     readings: np.ndarray
     reference: np.ndarray
+    plan: dict[str, Any]
 
     def truth(self, values: np.ndarray) -> np.ndarray:
         """One of the second ride's series, in the middle of each view."""
@@ -73,5 +77,6 @@ def run_demo(out: Path, backend: str | None = None, seed: int = 0, say: Callable
     say("Doing both again with the float reference")
     floats = kenyon.learn(out / "first.bag", "navdataset", backend="reference", positions="gnss")
     reference = floats.recall(out / "second.bag", "reference")
+    costs = plan(memory.contents, memory.views(out / "second.bag", end_s=PLANNED_S))
     size = (out / "route.h5").stat().st_size
-    return Demo(scene, second, memory, str(memory.backend), size, readings, reference)
+    return Demo(scene, second, memory, str(memory.backend), size, readings, reference, costs)

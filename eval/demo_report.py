@@ -62,6 +62,14 @@ def demo_report(demo: Demo, out: Path) -> Report:
         f"{figures['parity']:.3f} with the same model in 64-bit floats.",
     )
     report.figure("reference", _parity(demo), "Familiarity over time for the spiking model and its float reference")
+    plan = demo.plan
+    report.section(
+        "What it would cost on Loihi",
+        f"The network fits {plan['cores']} of a Loihi 2's {plan['cores_available']} cores. A view at one heading would take about "
+        f"{1e6 * plan['dynamic_energy_j_per_view']:.1f} µJ of dynamic energy, and its scan of {plan['headings']} headings "
+        f"{1e6 * plan['dynamic_energy_j_per_scan']:.0f} µJ. In real time the chip's static power ({1e3 * plan['static_energy_j_per_scan']:.0f} mJ per "
+        f"view) and the host's work ({1e3 * plan['host']['energy_j_per_scan']:.0f} mJ at {plan['host']['watts']:.0f} W, {plan['host']['basis']}) dwarf that. {plan['basis']}",
+    )
     return report
 
 
@@ -89,8 +97,8 @@ def _pipeline(demo: Demo, out: Path) -> Figure:
     fired = Network(Circuit(circuit.inputs, circuit.steps, circuit.populations, circuit.projections, cells)).run(spikes)[0]
     scene = Renderer(demo.scene.world, ride.conditions.light, 720, 120).render(ride.poses[round(SHOWN_S * 1e6 / TICK_US)])
 
-    figure = Figure((10, 5.6), layout="constrained")
-    axes = figure.subplot_mosaic("rs;ru;rp;vk", width_ratios=[1, 1.6], height_ratios=[1, 1, 1, 1.3])
+    figure = Figure((10, 6.4), layout="constrained")
+    axes = figure.subplot_mosaic("ss;ru;rp;vk", width_ratios=[1, 1.6], height_ratios=[1.3, 1, 1, 1.1])
     unwrapped = FramePooler(camera, *camera.unwrapped_size, "the ring").pool(ring)
     for key, image, title, colours in (
         ("s", np.sqrt(scene), "1. The scene, all round (ahead is in the middle)", "gray"),

@@ -59,7 +59,7 @@ def over_seeds(rows: Iterable[dict[str, Any]], keys: Sequence[str], spread: Sequ
             if name in keys or isinstance(first, str):
                 merged[name] = first
             elif name != "seed" and isinstance(first, int | float | np.number):
-                values = np.array([row[name] for row in group], float)
+                values = np.array([row.get(name) for row in group], float)
                 known = values[np.isfinite(values)]
                 merged[name] = float(known.mean()) if len(known) else math.nan
                 if name in spread:

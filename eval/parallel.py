@@ -21,11 +21,15 @@ _work: list[tuple[Callable[..., Any], Sequence[tuple[Any, ...]]]] = []
 
 
 def in_parallel(
-    function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], progress: Callable[[float], None] | None = None
+    function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], progress: Callable[[float], None] | None = None,
+    isolated: bool = False,
 ) -> list[T]:
-    """`function(*task)` for each task. Workers are forked, so neither needs to be picklable."""
+    """`function(*task)` for each task. Workers are forked, so neither needs to be picklable.
+
+    With `isolated`, even a single task gets a worker, so that its death is only an error here.
+    """
     report, workers = progress or (lambda done: None), min(core_count(), len(tasks))
-    if workers < 2 or _work:
+    if workers < 2 - isolated or _work:
         results = []
         for task in tasks:
             results.append(function(*task))

@@ -17,6 +17,7 @@ from encoders.readers import Source, open_recording
 from encoders.readers.recording import Recording, reading
 from encoders.views import Viewing
 from encoders.writers import write_recording
+from eval.parallel import in_parallel
 from eval.setup import Setup
 from eval.sim.recording import Sensor, SimulatedRecording
 from eval.sim.ride import SECOND_RIDE, Conditions
@@ -42,12 +43,14 @@ class Footage:
         self._folder: tempfile.TemporaryDirectory[str] | None = None
 
     @classmethod
-    def simulated(cls, ride: SimulatedRecording) -> Footage:
-        """The ride is rendered once, into a temporary bag."""
+    def simulated(cls, *rides: SimulatedRecording) -> list[Footage]:
+        """Each ride is rendered once, into a temporary bag."""
         folder = tempfile.TemporaryDirectory(prefix="kenyon-")
-        write_recording(ride, Path(folder.name) / "ride.bag")
-        footage = cls(open_recording(Path(folder.name) / "ride.bag"), ride.camera, own_positions(ride))
-        footage._folder = folder
+        bags = [Path(folder.name) / f"{index}.bag" for index in range(len(rides))]
+        in_parallel(write_recording, list(zip(rides, bags, strict=True)))
+        footage = [cls(open_recording(bag), ride.camera, own_positions(ride)) for ride, bag in zip(rides, bags, strict=True)]
+        for one in footage:
+            one._folder = folder
         return footage
 
     def grids(self, viewing: Viewing) -> np.ndarray:
@@ -117,8 +120,8 @@ class Pair:
         elif points and first and apart_m is not None:
             spacing_m = float(np.nanmedian(np.hypot(*np.diff(points[1], axis=0).T)))
             tolerance_m = self.tolerance_m or max(3 * spacing_m, GNSS_TOLERANCE_M if first.geographic else 0.5)
-            directions = [_directions(p, tolerance_m) for p in points]
-            match = (apart_m <= tolerance_m) & ~(directions[0] @ directions[1].T < 0)
+            repeat_way, taught_way = (directions(p, tolerance_m) for p in points)
+            match = (apart_m <= tolerance_m) & ~(repeat_way @ taught_way.T < 0)
         else:
             raise SettingError("give --ground-truth, or --teach-positions and --repeat-positions.")
         if not match.any():
@@ -126,7 +129,7 @@ class Pair:
         return Truth(match, apart_m)
 
 
-def _directions(points_m: np.ndarray, over_m: float) -> np.ndarray:
+def directions(points_m: np.ndarray, over_m: float) -> np.ndarray:
     """The direction of travel at each point, taken over some distance so that a stop has one."""
     known = np.flatnonzero(np.isfinite(points_m).all(axis=1))
     along_m = path_length_m(points_m[known], over_m / 4)
@@ -158,22 +161,22 @@ def simulated_scene(setup: Setup, length_m: float, world: int = 0) -> Scene:
 
 
 def simulated_pair(scene: Scene, sensor: Sensor, second: Conditions = SECOND_RIDE) -> Pair:
-    teach, repeat = Footage.simulated(scene.ride(sensor=sensor)), Footage.simulated(scene.ride(second, sensor))
+    teach, repeat = Footage.simulated(scene.ride(sensor=sensor), scene.ride(second, sensor))
     return Pair(f"simulated {sensor}", teach, repeat, tolerance_m=SIMULATED_TOLERANCE_M)
 
 
-def public_pairs(setup: Setup) -> list[Pair]:
+def public_pairs(setup: Setup, only: str | None = None) -> list[Pair]:
     """Those of the public sets that are in the data folder."""
-    pairs = []
-    if folder := setup.folder("brisbane"):
+    pairs, present = [], lambda name: only in (None, name) and setup.folder(name)
+    if folder := present("brisbane"):
         rides = (_folder(folder, ride, "forward") for ride in ("sunset2", "sunset1"))
         pairs.append(Pair("brisbane", *rides, matrix=_matrix(folder / "sunset2_sunset1_GT.npy"), widen=3))
     for name, rides_of_set, within in (("nordland", ("summer", "winter"), 1), ("qcr", ("reference", "query"), 2)):
-        if folder := setup.folder(name):
+        if folder := present(name):
             teach, repeat = (_folder(folder, ride, "forward") for ride in rides_of_set)
             index = np.arange(len(teach.grids(teach.plain_viewing())))
             pairs.append(Pair(name, teach, repeat, matrix=np.abs(index[:, None] - index) <= within))
-    if folder := setup.folder("sussex"):
+    if folder := present("sussex"):
         pairs.append(Pair("sussex", *(_folder(folder, ride, "panorama") for ride in ("teach", "repeat")), tolerance_m=0.5))
     return pairs
 

@@ -81,7 +81,7 @@ class Setup:
 
     def subject(self, model: ModelSpec, like: Any, camera: CameraLike, seed: int, **settings: Any) -> Subject:
         """An untaught model for recordings `like` this one. The user's settings outrank the protocol's."""
-        return Subject.create(model, like, camera, seed, self.backend, settings | dict(self.settings))
+        return Subject.create(model, like, camera, seed, self.backend, settings | dict(self.settings), self.encoder)
 
     def folder(self, name: str) -> Path | None:
         """One of the public sets, if `data` has it."""

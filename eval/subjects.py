@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -17,6 +19,7 @@ from kenyon.follower import Follower
 from kenyon.interpreters import PlaceInterpreter, best_of_scan, familiarity
 from kenyon.memory import Memory, untaught
 from kenyon.models import MODELS, OWN_CIRCUIT
+from kenyon.models.model import Brief, UnknownSettingError
 from kenyon.teaching import teach
 from kenyon.viewer import fit_camera
 from lava_models.circuit import Circuit
@@ -54,11 +57,19 @@ class Subject:
 
     @staticmethod
     def create(
-        model: ModelSpec, like: Any, camera: CameraLike, seed: int, backend: str | None, settings: Mapping[str, Any]
+        model: ModelSpec, like: Any, camera: CameraLike, seed: int, backend: str | None, settings: Mapping[str, Any],
+        encoder: Path | None = None,
     ) -> Subject:
+        """Of the `settings`, a model ignores those that belong to other models."""
         recording = open_recording(like)
         if isinstance(model, str | Circuit):
-            return MemorySubject(untaught(recording, camera, model, seed, settings), backend)
+            try:
+                return MemorySubject(untaught(recording, camera, model, seed, settings, encoder), backend)
+            except UnknownSettingError as error:
+                if error.name not in _all_settings():
+                    raise
+                others = {name: value for name, value in settings.items() if name != error.name}
+                return Subject.create(model, recording, camera, seed, backend, others, encoder)
         if not callable(model):
             raise SettingError(f"a model is a name, a Circuit, or a function of a seed, not {model!r}.")
         fitted = fit_camera(parse_camera(camera), recording)
@@ -138,6 +149,16 @@ class _OwnSubject(Subject):
     @contextmanager
     def scorer(self) -> Iterator[Scorer]:
         yield lambda grids: np.asarray(self._model.familiarity(grids[:, 0]), float).reshape(len(grids), -1)
+
+
+@cache
+def _all_settings() -> set[str]:
+    names = set()
+    for name, model in MODELS.items():
+        brief = Brief(name, Camera("panorama", size=(90, 19)), "frames", 0, {"kc_count": 16, "units": 1})
+        model.design(brief)
+        names |= set(brief.offered)
+    return names
 
 
 def _untimed(grids: np.ndarray) -> Views:

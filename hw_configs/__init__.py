@@ -1,0 +1,1 @@
+"""Chips: their profiles, fitting a circuit to their cores, energy, exports and cloud jobs."""

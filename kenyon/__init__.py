@@ -2,6 +2,7 @@
 
 from encoders.camera import Camera, Mirror
 from encoders.events import EVENT
+from kenyon.coded import train_encoder
 from kenyon.follower import Follower
 from kenyon.memory import Memory, learn, load, read_events
 from kenyon.readings import READING, write_csv
@@ -18,5 +19,5 @@ __all__ = [
     "EVENT", "INPUT", "READING", "AllToAll", "BackendError", "Camera", "Circuit", "Follower", "Graded",
     "KenyonError", "Lif", "Memory", "MemoryFileError", "Mirror", "OneToOne", "OutputError", "Stdp", "Population",
     "ProcessError", "Projection", "RandomWiring", "RecordingError", "SettingError", "TeacherGated",
-    "import_lava", "learn", "load", "read_events", "write_csv",
+    "import_lava", "learn", "load", "read_events", "train_encoder", "write_csv",
 ]  # fmt: skip

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import logging
 
+from hw_configs.mapping import fit
+from hw_configs.profile import DEFAULT_PROFILE, load_profile
 from kenyon.contents import Contents
 from kenyon.models import MODELS, OWN_CIRCUIT
 from kenyon.sessions import HostSession, Session
@@ -30,6 +32,10 @@ def choose_backend(model: str, backend: str | None) -> str:
         raise BackendError(f"{model} does not run on {backend}; choose from {', '.join(offered)}.")
     if backend in ("lava", "stock", "loihi") and not lava_installed():
         raise BackendError(f"the back end {backend} needs Lava, which is not installed. {INSTALL_HINT}")
+    if backend == "loihi":
+        from lava_models.chip import require_hardware
+
+        require_hardware()
     return backend
 
 
@@ -49,8 +55,11 @@ def open_session(
         from kenyon.lava_session import LavaSession
 
         return LavaSession(contents, circuit, scan, live)
-    if backend == "loihi":
-        raise BackendError("the back end loihi needs Intel's hardware extension, which is not installed.")
-    from lava_models.stock_network import StockNetwork
+    if backend == "stock":
+        from lava_models.stock_network import StockNetwork
 
-    return HostSession(contents, scan, running.encode, StockNetwork(circuit, learning))
+        return HostSession(contents, scan, running.encode, StockNetwork(circuit.plain(), learning))
+    from lava_models.chip import ChipNetwork
+
+    plain = circuit.plain() if learning else fit(circuit, load_profile(DEFAULT_PROFILE)).circuit
+    return HostSession(contents, scan, running.encode, ChipNetwork(plain, learning))

@@ -6,6 +6,7 @@ import logging
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from encoders.readers import Source, open_recording
 from encoders.readers.recording import Recording
 from kenyon import memory_file
 from kenyon.backends import choose_backend
+from kenyon.coded import behind_encoder
 from kenyon.contents import Contents, check_name
 from kenyon.distances import distances_mm
 from kenyon.follower import Follower
@@ -128,6 +130,7 @@ def learn(
     *,
     name: str | None = None,
     positions: str | os.PathLike[str] | None = None,
+    encoder: str | os.PathLike[str] | None = None,
     view_ms: float | None = None,
     settings: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
@@ -137,18 +140,19 @@ def learn(
 
     `source` is a path, an (n, height, width) array of frames, or an event array. `camera` is
     `forward[:FOV]`, `panorama[:FOV]`, `navdataset` or a TOML file. `positions` is a file of them, or
-    "gnss" for the recording's own, and fills `distance_m`. `settings` changes the model's defaults,
-    such as {"kc_count": 4000}. Keyword `options` are those of `ReadOptions`.
+    "gnss" for the recording's own. `encoder` is an autoencoder's file. `settings` changes the model's
+    defaults, as in {"kc_count": 4000}. Keyword `options` are those of `ReadOptions`.
     """
     recording = open_recording(source, **options)
     settings = dict(settings or {}) | ({} if view_ms is None else {"view_ms": view_ms})
-    memory = untaught(recording, camera, model, seed, settings)
+    memory = untaught(recording, camera, model, seed, settings, encoder)
     memory.add(recording, name, backend=backend, positions=positions, progress=progress)
     return memory
 
 
 def untaught(
-    recording: Recording, camera: CameraLike, model: str | Circuit, seed: int, settings: Mapping[str, Any]
+    recording: Recording, camera: CameraLike, model: str | Circuit, seed: int, settings: Mapping[str, Any],
+    encoder: str | os.PathLike[str] | None = None,
 ) -> Memory:
     """An empty memory for recordings like this one."""
     circuit = model if isinstance(model, Circuit) else None
@@ -159,14 +163,20 @@ def untaught(
     name, fitted = "circuit" if circuit else str(model), fit_camera(parse_camera(camera), recording)
     assert recording.sensor
     brief = Brief(name, fitted, recording.sensor, int(seed), settings, circuit)
-    contents = MODELS.get(name, OWN_CIRCUIT).design(brief)
+    design = MODELS.get(name, OWN_CIRCUIT).design
+    contents = behind_encoder(design, brief, encoder) if encoder else design(brief)
     brief.check_all_taken()
     return Memory(contents)
 
 
-def load(path: str | os.PathLike[str]) -> Memory:
-    """Open a memory file."""
-    return Memory(memory_file.read(path))
+def load(path: str | os.PathLike[str], encoder: str | os.PathLike[str] | None = None) -> Memory:
+    """Open a memory file. `encoder` is the autoencoder that it was taught through, if that has moved."""
+    contents = memory_file.read(path)
+    if code := contents.encoder.code:
+        contents = replace(contents, encoder=replace(contents.encoder, code=code.found(encoder, Path(path).parent)))
+    elif encoder:
+        raise SettingError(f"{path} was not taught through an encoder.")
+    return Memory(contents)
 
 
 def read_events(path: Source, **options: Any) -> Iterator[np.ndarray]:

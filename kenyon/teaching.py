@@ -93,7 +93,7 @@ def _adapted(lobe: OpticLobe, exposures: np.ndarray) -> OpticLobe:
 
     A few neutral views are counted in, or a very short route would adapt itself away.
     """
-    contrasts = lobe.start(scan=False).contrasts(exposures).reshape(len(exposures), -1)
+    contrasts = lobe.at((0,)).contrasts(exposures).reshape(len(exposures), -1)
     count = len(contrasts) + 5
     mean = contrasts.sum(axis=0) / count
     variance = (np.square(contrasts - mean).sum(axis=0) + 5) / count

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from kenyon_cli.console import progress_bar, say
 from kenyon_cli.options import CAMERA_HELP, Seed, Settings, parse_settings, reads_recording
-from lava_models.errors import SettingError
+from lava_models.errors import ProcessError, SettingError
 
 Out = Annotated[Path, Option("--out", help="The folder for results.json, report.html, tables and plots.")]
 
@@ -43,7 +43,7 @@ def evaluate(
     sensor: Annotated[str | None, Option(help="Simulate only frames, or only events.")] = None,
     cpu_watts: Annotated[float | None, Option(help="For energy: a busy core's power, where RAPL cannot be read.")] = None,
     profile: Annotated[str, Option(help="For energy: a chip's profile, by name or as a TOML file.")] = "oheo-gulch",
-    encoder: Annotated[Path | None, Option(help="For compass: a trained autoencoder, in place of training one.")] = None,
+    encoder: Annotated[Path | None, Option(help="A trained autoencoder to feed the models; compass then trains none.")] = None,
     test_texture: Annotated[Path | None, Option(help="For corridor: an image for the unseen walls.")] = None,
     scheduler: Annotated[str | None, Option(help="For sweep: the address of a Dask scheduler.")] = None,
     *,
@@ -67,6 +67,22 @@ def evaluate(
                 models=[name for names in model or () for name in names.split(",")],
                 settings=parse_settings(settings), progress=progress,
             )  # fmt: skip
+    print(json.dumps(results["headline"], indent=2))
+    say(f"wrote {out / 'results.json'} and {out / 'report.html'}")
+    if results["headline"].get("failed"):
+        raise ProcessError(f"{results['headline']['failed']} cells failed; the report lists them. Run again to retry those.")
+
+
+def bench(
+    out: Annotated[Path, Option(help="The folder for results.json, report.html and tables.")] = Path("out/bench"),
+    only: Annotated[list[str] | None, Option(help="Run only this part: peers, live, readers, models or commands.")] = None,
+    scale: Annotated[float, Option(min=0.001, max=100, help="Multiply every size by this.")] = 1.0,
+) -> None:
+    """Time Kenyon beside its peers, and every reader, model and command at two sizes."""
+    from eval.bench import run_bench
+
+    with progress_bar("Timing") as progress:
+        results = run_bench(out, only or (), scale, progress)
     print(json.dumps(results["headline"], indent=2))
     say(f"wrote {out / 'results.json'} and {out / 'report.html'}")
 

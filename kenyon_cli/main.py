@@ -10,7 +10,7 @@ from types import FrameType
 
 import typer
 
-from kenyon_cli import evaluation, recordings, routes, simulation
+from kenyon_cli import evaluation, loihi, recordings, routes, simulation
 from kenyon_cli.console import LogHandler, say
 from lava_models.errors import KenyonError, ProcessError
 
@@ -22,10 +22,11 @@ app = typer.Typer(
 )
 for command in (
     simulation.demo, recordings.info, routes.learn, routes.recall, simulation.simulate,
-    recordings.convert,
+    recordings.convert, recordings.calibrate, recordings.train, evaluation.bench,
 ):  # fmt: skip
     app.command()(command)
 app.command("eval")(evaluation.evaluate)
+app.add_typer(loihi.app, name="loihi")
 
 
 @app.callback(invoke_without_command=True)

@@ -22,6 +22,7 @@ Seed = Annotated[int, Option(min=0, max=2**31, help="Picks everything that is ra
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a model's setting, as in kc_count=4000.")
 ]
+Encoder = Annotated[Path | None, Option(help="An autoencoder from `kenyon train`, whose code replaces the pixels.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 _READING = {

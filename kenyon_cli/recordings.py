@@ -1,4 +1,4 @@
-"""`kenyon info`, `kenyon convert` and `kenyon calibrate`."""
+"""The commands that work on a recording alone: `info`, `convert`, `calibrate` and `train`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from kenyon_cli.console import progress_bar, say, say_notes
-from kenyon_cli.options import CAMERA_HELP, AsJson, Recording, reads_recording
+from kenyon_cli.options import CAMERA_HELP, AsJson, Recording, Seed, reads_recording
 from lava_models.errors import SettingError
 from lava_models.files import check_writable
 
@@ -82,3 +82,60 @@ def convert(
         report_dropped(source.dropped, source.name)
     say_notes()
     say(f"wrote {path}" + (f"; not carried: {', '.join(lost)}" if lost else ""))
+
+
+@reads_recording
+def calibrate(
+    recording: Recording,
+    output: Annotated[Path, Option("--output", "-o", help="The camera file to write, as TOML.")],
+    picture: Annotated[Path | None, Option(help="The picture to check it by. Default: the same name, in .png.")] = None,
+    ahead_deg: Annotated[float, Option(help="Where straight ahead is in the image, clockwise from up.")] = 0.0,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Find a mirror's ring in events or frames, and write a camera file."""
+    picture = picture or output.with_suffix(".png")
+    if picture == output:
+        raise SettingError("the camera file and the picture need a name each.")
+    for target in (output, picture):
+        check_writable(target, recording)
+    from encoders import calibration
+    from encoders.pictures import write_picture
+    from encoders.readers import open_recording
+    from encoders.survey import survey
+
+    with progress_bar("Reading") as progress:
+        facts, image = survey(open_recording(recording, **reading), progress)
+    if image is None:
+        raise SettingError(f"{recording} has no events or frames.")
+    camera = calibration.find_mirror(image, facts["sensor"] == "events", str(recording), ahead_deg)
+    calibration.write_camera(camera, output)
+    write_picture(calibration.check_picture(image, camera), picture)
+    say(f"wrote {output}. Check it in {picture}: ahead must be in the middle of the panorama, and left on the left.")
+
+
+@reads_recording
+def train(
+    recording: Recording,
+    camera: Annotated[str, Option(help="panorama, navdataset, or a TOML file: it must see 360 degrees.")],
+    output: Annotated[Path, Option("--output", "-o", help="The encoder file to write.")],
+    layers: Annotated[str, Option(help="Units in each layer, the code last.")] = "4096,2048,512,128,64",
+    width: Annotated[int, Option(help="Of the panoramas that the network takes.")] = 180,
+    height: int = 45,
+    epochs: int = 10,
+    seed: Seed = 0,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Train an autoencoder on a panoramic recording, for `learn --encoder`. Needs PyTorch."""
+    check_writable(output, recording, camera)
+    if not all(units.strip().isdecimal() for units in layers.split(",")):
+        raise SettingError(f"--layers is a list of numbers, as in 512,128,64, not {layers!r}.")
+    from kenyon import train_encoder
+
+    with progress_bar("Training") as progress:
+        sizes = [int(units) for units in layers.split(",")]
+        encoder = train_encoder(recording, camera, sizes, (width, height), epochs, seed, progress=progress, **reading)
+    encoder.save(output)
+    say_notes()
+    say(f"wrote {output}, with the hash {encoder.digest[:12]}")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from kenyon_cli.console import progress_bar, say, say_notes
-from kenyon_cli.options import CAMERA_HELP, Backend, MemoryFile, Recording, Seed, Settings, parse_settings, reads_recording
+from kenyon_cli.options import CAMERA_HELP, Backend, Encoder, MemoryFile, Recording, Seed, Settings, parse_settings, reads_recording
 from lava_models.errors import SettingError
 from lava_models.files import check_writable
 
@@ -23,6 +23,7 @@ def learn(
     positions: Annotated[str | None, Option(help="CSV, GPX or a bag of positions, or `gnss` for the recording's own.")] = None,
     view_ms: Annotated[float | None, Option(help="The length of a view of events or video. Default: 100.")] = None,
     settings: Settings = None,
+    encoder: Encoder = None,
     seed: Seed = 0,
     name: Annotated[str | None, Option(help="The route's name in readings. Default: route1, route2, ...")] = None,
     add: Annotated[bool, Option("--add", help="Add the route to the memory that is already in the output file.")] = False,
@@ -34,18 +35,18 @@ def learn(
         raise SettingError("with --add, the model, its settings and the seed are those of the memory.")
     if not (add or camera):
         raise SettingError(f"say which camera made the recording, with --camera: {CAMERA_HELP}")
-    check_writable(output, recording, positions, camera)
+    check_writable(output, recording, positions, camera, encoder)
     import kenyon
 
     with progress_bar("Learning") as progress:
         shared = {"backend": backend, "positions": positions, "progress": progress, **reading}
         if add:
-            memory = kenyon.load(output)
+            memory = kenyon.load(output, encoder)
             memory.add(recording, name, camera=camera, **shared)
         else:
             memory = kenyon.learn(
                 recording, str(camera), model or "longrange", seed=seed, name=name, view_ms=view_ms,
-                settings=parse_settings(settings), **shared,
+                settings=parse_settings(settings), encoder=encoder, **shared,
             )  # fmt: skip
     memory.save(output)
     say_notes()
@@ -61,17 +62,18 @@ def recall(
     backend: Backend = None,
     route: Annotated[str | None, Option(help="Keep to the taught route of this name.")] = None,
     report: Annotated[Path | None, Option(help="Also write the readings as a page of plots.")] = None,
+    encoder: Encoder = None,
     *,
     reading: dict[str, Any],
 ) -> None:
     """Say for each view of a ride whether it is on the route, where, and which way to turn."""
     for target in filter(None, (output, report)):
-        check_writable(target, memory, recording)
+        check_writable(target, memory, recording, encoder)
     if report and report.resolve() == output.resolve():
         raise SettingError("the report and the readings need a file each.")
     import kenyon
 
-    taught = kenyon.load(memory)
+    taught = kenyon.load(memory, encoder)
     with progress_bar("Recalling") as progress:
         readings = taught.recall(recording, backend, route=route, progress=progress, **reading)
     kenyon.write_csv(readings, output)

@@ -11,7 +11,7 @@ from lava_models.rules import TeacherGated, ThreeFactor
 from lava_models.wiring import AllToAll, OneToOne, RandomWiring
 
 STEPS, DRIVEN_STEPS = 50, 40
-CURRENT_STEP = 4.0
+CURRENT_STEP = 1 / 16
 LEARNING_RATE = 0.5
 
 # Table 8.1 of Verheyen 2022 for the neurons; the authors' MATLAB model for the synapses, as the
@@ -41,7 +41,7 @@ def ardin_lif_circuit(inputs: int = 360, kc_count: int = 20_000, fan_in: int = 1
     A taught view lowers the weight of each active KC; at the default rate, to 0 at once.
     """
     populations = (
-        Population("pn", inputs, Lif(du=4095, dv=446, vth=503)),
+        Population("pn", inputs, Lif(du=4095, dv=446, vth=32_200)),
         Population("kc", kc_count, Lif(du=1433, dv=224, vth=808)),
         Population("mbon", 1, Lif(du=1000, dv=0, vth=230)),
     )

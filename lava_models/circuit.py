@@ -65,7 +65,7 @@ class Circuit:
 
     Every neuron is reset before a view; spikes sent on a view's last step arrive in the next. The
     response to a view is what each neuron of the `outputs` sent, summed over the view's steps.
-    Input spikes are 0 or 1, or 0 to 255 with `graded_input`.
+    Input spikes are 0 or 1, or 0 to 32,767 with `graded_input`.
     """
 
     inputs: int
@@ -120,6 +120,10 @@ class Circuit:
         return not any(isinstance(population.neuron, Izhikevich) for population in self.populations)
 
     @property
+    def input_type(self) -> type:
+        return np.int16 if self.graded_input else np.uint8
+
+    @property
     def output_size(self) -> int:
         return sum(self.sizes[name] for name in self.outputs)
 
@@ -167,6 +171,7 @@ class Circuit:
         ]
         return {
             "inputs": self.inputs,
+            "graded_input": self.graded_input,
             "steps": self.steps,
             "outputs": list(self.outputs),
             "populations": populations,

@@ -7,6 +7,8 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from lava_models.errors import SettingError
 
@@ -20,6 +22,17 @@ def core_count() -> int:
             raise SettingError(f"{CORES_VARIABLE} must be a whole number from 1, not {text!r}.")
         return int(text)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Within the block, Kenyon starts no threads or workers of its own."""
+    before = os.environ.get(CORES_VARIABLE, "")
+    os.environ[CORES_VARIABLE] = "1"
+    try:
+        yield
+    finally:
+        os.environ[CORES_VARIABLE] = before
 
 
 def die_with_parent() -> None:

@@ -48,7 +48,7 @@ class Network:
         if teacher is not None and len(lessons) * self.circuit.steps != len(spikes):
             raise ValueError("expected one lesson for each view")
         response = np.zeros((bins, self.circuit.output_size), np.int32)
-        spikes = np.ascontiguousarray(spikes, np.uint8)
+        spikes = np.ascontiguousarray(spikes, self.circuit.input_type)
         self._kernel(self._tables, self._state, self._tally, spikes, lessons, response)
         return response
 

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import math
 import numbers
+import os
+import sys
 import types
 import typing
 from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from lava_models.errors import SettingError
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 T = TypeVar("T")
 TYPE_KEY = "type"
@@ -34,6 +42,21 @@ def from_plain(kind: type[T], values: Any, where: str) -> T:
         if name not in given and field.default is MISSING and field.default_factory is MISSING:
             raise SettingError(f"{where} needs {name}.")
     return kind(**{k: _convert(hints[k], v, f"{where}: {k}") for k, v in given.items()})
+
+
+def read_toml(path: str | os.PathLike[str], fold_case: bool = True) -> dict[str, Any]:
+    """A TOML file, by default with its keys in lower case."""
+    try:
+        table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SettingError(f"{path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise SettingError(f"{path} is not TOML in UTF-8: {error}") from None
+    return _folded(table) if fold_case else table
+
+
+def _folded(value: Any) -> Any:
+    return {key.lower(): _folded(item) for key, item in value.items()} if isinstance(value, dict) else value
 
 
 def check_range(name: str, value: float, low: float, high: float) -> None:

@@ -18,6 +18,8 @@ from lava.utils.weightutils import SignMode
 from scipy.sparse import csr_matrix, eye
 
 MAX_EPOCH_STEPS = 63
+EVERYBODY = -2
+"""What a teacher names to teach every neuron."""
 
 
 @dataclass
@@ -65,12 +67,30 @@ def build(circuit: dict[str, Any], learning: bool = False) -> Graph:
     return graph
 
 
+def replay(spikes: np.ndarray) -> Any:
+    """A port that sends (steps, inputs) spikes over and over, from neurons on the chip itself.
+
+    One spike circles a ring with a neuron for each step. The very first step is silent, and graded
+    spikes keep their top 8 bits.
+    """
+    count, exp = len(spikes), max(int(spikes.max()).bit_length() - 8, 0)
+    ring = LIF(shape=(count,), du=4095, dv=0, vth=1, v=128 * (np.arange(count) == 0))
+    onward = Sparse(weights=csr_matrix(2 * np.roll(np.eye(count, dtype=np.int32), 1, axis=0)))
+    table = Sparse(weights=csr_matrix(np.roll(spikes.astype(np.int32) >> exp, -1, axis=0).T), weight_exp=exp)
+    source = GradedVec(shape=spikes.shape[1:], vth=0)
+    ring.s_out.connect([onward.s_in, table.s_in])
+    onward.a_out.connect(ring.a_in)
+    table.a_out.connect(source.a_in)
+    return source.s_out
+
+
 def _neurons(population: dict[str, Any], steps: int) -> Any:
+    """A population with a `lag` is fed through partial sums, and so is reset that much later."""
     shape = (population["size"],)
     if population["kind"] == "Graded":
         return GradedVec(shape=shape, vth=0)
     constants = {key: population[key] for key in ("du", "dv", "vth", "bias_mant", "bias_exp")}
-    return LIFReset(shape=shape, reset_interval=steps, reset_offset=1, **constants)
+    return LIFReset(shape=shape, reset_interval=steps, reset_offset=1 + population.get("lag", 0), **constants)
 
 
 def _taught_neurons(size: int) -> tuple[Any, Any]:

@@ -4,6 +4,7 @@ from lava_models.lava_import import import_lava
 
 import_lava()
 
+from encoders.processes.optic_flow import OpticFlow  # noqa: E402
 from encoders.processes.spike_encoder import SpikeEncoder  # noqa: E402
 
-__all__ = ["SpikeEncoder"]
+__all__ = ["OpticFlow", "SpikeEncoder"]

@@ -57,14 +57,18 @@ class PySpikeEncoder(PyLoihiProcessModel):
 
 
 class BatchSpikeEncoder(AbstractProcess):
-    """Encodes up to `capacity` pooled views per Lava step; `count_in` says how many."""
+    """Encodes up to `capacity` pooled views per Lava step; `count_in` says how many.
+
+    `s_out` sends the bytes of their spikes, whose type depends on the encoder.
+    """
 
     def __init__(self, encoder: Encoder, viewing: Viewing, capacity: int, scan: bool) -> None:
         running = encoder.start(scan)
         super().__init__(running=running)
         self.count_in = InPort(shape=(1,))
         self.views_in = InPort(shape=(capacity, *viewing.shape))
-        self.s_out = OutPort(shape=(capacity * running.headings * encoder.steps, encoder.inputs))
+        spike_bytes = encoder.start(scan=False).encode(np.zeros((1, *viewing.shape), np.float32)).itemsize
+        self.s_out = OutPort(shape=(capacity * running.headings * encoder.steps, encoder.inputs * spike_bytes))
 
 
 @implements(proc=BatchSpikeEncoder, protocol=LoihiProtocol)
@@ -76,4 +80,5 @@ class PyBatchSpikeEncoder(PyLoihiProcessModel):
 
     def run_spk(self) -> None:
         views = self.views_in.recv()[: self.count_in.recv()[0]]
-        self.s_out.send(padded(self.proc_params["running"].encode(views), self.s_out.shape[0]))
+        spikes = self.proc_params["running"].encode(views).view(np.uint8) if len(views) else np.zeros((0, self.s_out.shape[1]))
+        self.s_out.send(padded(spikes, self.s_out.shape[0]))

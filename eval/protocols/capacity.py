@@ -22,6 +22,7 @@ THESIS_FRAMES = {"width": 28, "height": 8, "preprocessing": "thesis"}
 TAUGHT_S = (8, 16, 24, 32, 64, 128, 300, 600)
 STRETCH_S, MOST_STRETCHES = 4.0, 12
 SPENT_AUC = 0.75
+SCAN_DEG = 16
 Row = dict[str, Any]
 
 
@@ -63,7 +64,7 @@ def _simulated(setup: Setup) -> dict[str, Material]:
     for sensor in ("frames", "events"):
         if setup.sensor in (None, sensor):
             pair = simulated_pair(scene, sensor)
-            materials[sensor] = Material(pair.teach, [Footage.simulated(elsewhere.ride(sensor=sensor))], pair)
+            materials[sensor] = Material(pair.teach, Footage.simulated(elsewhere.ride(sensor=sensor)), pair)
     return materials
 
 
@@ -86,7 +87,7 @@ def _own(setup: Setup) -> dict[str, Material]:
 
 def _subject(setup: Setup, model: ModelSpec, material: Material, seed: int) -> Subject:
     settings = THESIS_FRAMES if default_name(model) in ("infomax", "ardin", "ardin-lif", "perfect") else {}
-    return setup.subject(model, material.teach.recording, material.teach.camera, seed, **settings)
+    return setup.subject(model, material.teach.recording, material.teach.camera, seed, scan_deg=SCAN_DEG, **settings)
 
 
 def _measure(setup: Setup, material: Material, name: str, model: ModelSpec, seed: int) -> list[Row]:
@@ -115,7 +116,7 @@ def _measure(setup: Setup, material: Material, name: str, model: ModelSpec, seed
             on_taught = np.flatnonzero((nearest >= 0) & (nearest < count))
             second = material.pair.repeat
             tests["second ride"] = second.grids(viewing)[on_taught], _activity(second, viewing.view_ms)[on_taught]
-        rows += [label | {"ride": ride} | _spliced(subject, *test, pool, per_stretch) for ride, test in tests.items() if len(test[0])]
+        rows += [label | {"ride": ride} | _spliced(subject, *test, pool, ride != "replayed") for ride, test in tests.items() if len(test[0])]
         if viewing.slices > 1 and taught_s == TAUGHT_S[0]:
             forwards, backwards = (subject.familiarity(views) for views in (taught[:count], taught[:count][::-1, ::-1]))
             rows.append(label | {"ride": "backwards"} | _indices(subject, np.append(forwards, backwards), np.arange(2 * count) < count))
@@ -128,8 +129,9 @@ def _activity(footage: Footage, view_ms: float) -> np.ndarray:
     return grids.mean(axis=(1, 2, 3)) if footage.recording.sensor == "events" else np.ones(len(grids))
 
 
-def _spliced(subject: Subject, grids: np.ndarray, activity: np.ndarray, pool: list[tuple[np.ndarray, float]], length: int) -> Row:
+def _spliced(subject: Subject, grids: np.ndarray, activity: np.ndarray, pool: list[tuple[np.ndarray, float]], scan: bool) -> Row:
     """Follow each stretch of the route with one from elsewhere that has about its event rate."""
+    length = len(pool[0][0])
     starts = np.arange(0, max(len(grids) - length, 0) + 1, length)
     starts = starts[np.unique(np.linspace(0, len(starts) - 1, MOST_STRETCHES).round().astype(int))]
     rates = np.array([rate for _, rate in pool])
@@ -144,7 +146,9 @@ def _spliced(subject: Subject, grids: np.ndarray, activity: np.ndarray, pool: li
         parts += [own, pool[chosen][0][: len(own)]]
         familiar += [True] * len(own) + [False] * len(own)
         mismatch.append(np.expm1(apart[chosen]))
-    return _indices(subject, subject.familiarity(np.concatenate(parts)), np.array(familiar)) | {"rate mismatch": float(np.mean(mismatch))}
+    readings = subject.readings(np.concatenate(parts)) if scan else None
+    familiarity = subject.familiarity(np.concatenate(parts)) if readings is None else readings["familiarity"]
+    return _indices(subject, familiarity, np.array(familiar)) | {"rate mismatch": float(np.mean(mismatch))}
 
 
 def _indices(subject: Subject, familiarity: np.ndarray, familiar: np.ndarray) -> Row:
@@ -161,7 +165,7 @@ def _report(rows: list[Row], summary: list[Row], spent: dict[str, Any], seeds: i
         f"A model is taught ever more of a ride. Stretches of {STRETCH_S:g} s of that ride then alternate with stretches of "
         "other routes of about the same event rate, so half of the test is unfamiliar. P is the thesis's index, "
         "(unfamiliar - familiar response) / total; AUC is the chance that a taught view is the more familiar of a pair. "
-        f"Views are scored one by one, with no scan and no tracker. Bands are the sd over {seeds} seeds.",
+        f"Views are scored one by one, with no tracker; those of a second ride at their best heading within {SCAN_DEG} degrees. Bands are the sd over {seeds} seeds.",
         [(f"{at} s" if at else f"> {longest[model]} s", f"until {model} is spent (AUC below {SPENT_AUC} on the replay)") for model, at in spent.items()],
     )
     report.section("P and AUC", "The thesis replays the taught data itself, which flatters every model. A true second ride is the harder test.")

@@ -36,7 +36,7 @@ def run(setup: Setup) -> Result:
     tasks: list[tuple[Any, ...]] = [(_baselines, pair, float(setup.settings.get("view_ms", 100))) for pair in pairs]
     for pair in pairs:
         strange = [p for p in pairs if p is not pair and p.teach.recording.sensor == "frames" and not p.name.startswith("sim")]
-        tasks += [(_model, setup, pair, strange, *named, seed) for named in models.items() for seed in seeds]
+        tasks += [(measure, setup, pair, strange, *named, seed) for named in models.items() for seed in seeds]
     rows = [row for part in in_parallel(lambda f, *a: f(*a), tasks, setup.progress) for row in part]
     keys = ("set", "model")
     sequences = over_seeds([r for r in rows if "length" in r], (*keys, "length"), ("recall at 1",))
@@ -70,7 +70,8 @@ def _baselines(pair: Pair, view_ms: float) -> list[Row]:
     ]
 
 
-def _model(setup: Setup, pair: Pair, strange: list[Pair], name: str, model: ModelSpec, seed: int) -> list[Row]:
+def measure(setup: Setup, pair: Pair, strange: list[Pair], name: str, model: ModelSpec, seed: int) -> list[Row]:
+    """One model on one pair. The `strange` pairs are shown to it too, and must not pass for the route."""
     subject, half = (setup.subject(model, pair.teach.recording, pair.camera, seed) for _ in range(2))
     taught, repeated, truth = pair.teach.grids(subject.viewing), pair.repeat.grids(subject.viewing), pair.truth(subject.viewing)
     label = {"set": pair.name, "model": name, "seed": seed}

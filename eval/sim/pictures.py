@@ -19,8 +19,8 @@ def read_radiance(path: str | os.PathLike[str]) -> np.ndarray:
     if Path(path).suffix.lower() == ".hdr":
         import av
 
-        with reading(str(path), "an image"), open(path, "rb") as file, av.open(file, format="hdr_pipe") as container:
-            frame = next(container.decode(video=0))
+        with reading(str(path), "an image"):
+            (frame,) = av.CodecContext.create("hdr", "r").decode(av.Packet(Path(path).read_bytes()))
             planes = [np.frombuffer(plane, "<f4").reshape(frame.height, -1)[:, : frame.width] for plane in frame.planes]
             radiance = grey(np.dstack([planes[2], planes[0], planes[1]]))
     else:

@@ -12,10 +12,10 @@ from eval.sim.world import World
 
 
 class FrameCamera:
-    """180 x 24 panoramas of 8 bits, each pixel the mean of four rays, with gamma and noise."""
+    """Panoramas of 180 columns and 8 bits, each pixel the mean of four rays, with gamma and noise."""
 
-    def __init__(self, world: World, light: Light, noise: float = 0.01, seed: int = 0) -> None:
-        self._renderer = Renderer(world, light, 360, 48)
+    def __init__(self, world: World, light: Light, noise: float = 0.01, seed: int = 0, rows: int = 24) -> None:
+        self._renderer = Renderer(world, light, 360, 2 * rows)
         self._noise, self._rng = noise, np.random.default_rng(seed)
 
     def capture(self, pose: np.ndarray, tilt_rad: Tilt = (0.0, 0.0)) -> np.ndarray:

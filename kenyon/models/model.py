@@ -20,6 +20,16 @@ T = TypeVar("T")
 ALL_BACKENDS = ("lava", "direct", "stock", "loihi", "reference")
 
 
+class UnknownSettingError(SettingError):
+    def __init__(self, model: str, name: str, known: list[str]) -> None:
+        super().__init__(model, name, known)
+        self.name = name
+
+    def __str__(self) -> str:
+        model, name, known = self.args
+        return f"{model} has no setting {name!r}; it has {', '.join(dict.fromkeys(known))}."
+
+
 class Reference(Protocol):
     """A model in plain float64. It takes an encoder's `features`, and otherwise acts as `Network`."""
 
@@ -48,7 +58,10 @@ class Scan:
 
 @dataclass
 class Brief:
-    """The camera and the user's wishes. Each `take` hands out the settings of one part."""
+    """The camera and the user's wishes. Each `take` hands out the settings of one part.
+
+    `presets` outrank the user's settings; `offered` collects the names that could have been set.
+    """
 
     model: str
     camera: Camera
@@ -56,13 +69,15 @@ class Brief:
     seed: int
     settings: Mapping[str, Any]
     circuit: Circuit | None = None
-    _offered: list[str] = field(default_factory=list)
+    presets: Mapping[str, Any] = field(default_factory=dict)
+    offered: list[str] = field(default_factory=list)
 
     def take(self, kind: type[T], fixed: Mapping[str, Any] | None = None, **defaults: Any) -> T:
         """A `kind` from the user's settings, else `defaults`. The user cannot set what is `fixed`."""
         names = [f.name for f in fields(kind) if f.name not in (fixed or {})]  # type: ignore[arg-type]
-        self._offered += names
-        chosen = {name: self.settings[name] for name in names if name in self.settings}
+        self.offered += names
+        wishes = {**self.settings, **self.presets}
+        chosen = {name: wishes[name] for name in names if name in wishes}
         return from_plain(kind, defaults | chosen | dict(fixed or {}), self.model)
 
     def viewing(self, fixed: Mapping[str, Any] | None = None, **defaults: Any) -> Viewing:
@@ -76,13 +91,14 @@ class Brief:
             "columns": columns,
             "rows": viewing.rows,
             "wraps": camera.wraps,
+            "code": None,
             "shifts": self.take(Scan).shifts(camera, columns),
             "column_deg": camera.fov_deg and camera.fov_deg / columns,
         }
 
     def check_all_taken(self) -> None:
-        for name in self.settings.keys() - set(self._offered):
-            raise SettingError(f"{self.model} has no setting {name!r}; it has {', '.join(self._offered)}.")
+        for name in self.settings.keys() - set(self.offered):
+            raise UnknownSettingError(self.model, name, self.offered)
 
 
 @dataclass(frozen=True)

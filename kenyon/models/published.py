@@ -77,7 +77,7 @@ def _zhu(brief: Brief) -> Contents:
     steps, frames = round(viewing.view_ms), brief.sensor == "frames"
     viewing = replace(viewing, slices=1 if frames else steps)
     pns = AdaptivePns(**brief.geometry(viewing), steps=steps, from_frames=frames)
-    sizes = brief.take(Sizes, kc_count=10_000, fan_in=min(10, pns.inputs), learning_rate=zhu.LEARNING_RATE)
+    sizes = brief.take(Sizes, kc_count=10_000, fan_in=min(zhu.FAN_IN, pns.inputs), learning_rate=zhu.LEARNING_RATE)
     circuit = zhu.zhu_circuit(pns.inputs, steps, **asdict(sizes), seed=brief.seed)
     return Contents(brief.model, brief.camera, viewing, pns, circuit)
 

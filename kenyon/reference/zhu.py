@@ -6,7 +6,7 @@ import numpy as np
 
 from kenyon.contents import Contents
 from lava_models import zhu
-from lava_models.circuit import Circuit
+from lava_models.circuit import INPUT, Circuit
 from lava_models.rules import Stdp
 
 V_REST, V_THRESHOLD, V_RESET = -60.0, -45.0, -50.0
@@ -14,7 +14,7 @@ MBON_REST, MBON_RESET, MBON_TAU_MS = -55.0, -50.0, 20.0
 # The table's MBON threshold of +15 mV and gain of -10 would never let it fire. Here the threshold
 # is 15 mV above rest, and the gain is calibrated.
 MBON_THRESHOLD = MBON_REST + 15
-MBON_GAIN = 6.5
+MBON_GAIN = 10.0
 WINDOW_MS = 6
 
 
@@ -25,8 +25,9 @@ class Zhu:
         circuit = contents.network
         assert isinstance(circuit, Circuit) and isinstance(rule := circuit.projections[1].rule, Stdp)
         self._rule, self._size = rule, circuit.sizes[zhu.GROUPS[0]]
-        self._claws = [circuit.synapses[k].matrix(self._size).astype(float) / zhu.MILLIVOLT for k in (0, 5)]
-        self._recurrent = [circuit.synapses[k] for k in (1, 6)]
+        synapses = {(p.source, p.target): s for p, s in zip(circuit.projections, circuit.synapses, strict=True)}
+        self._claws = [synapses[INPUT, group].matrix(self._size) / zhu.MILLIVOLT for group in zhu.GROUPS]
+        self._recurrent = [synapses[group, group] for group in zhu.GROUPS]
         self._inhibition = [-synapses.values / 255 for synapses in self._recurrent]
         self._bound_mv = (255 << zhu.RECURRENT_EXP) / zhu.MILLIVOLT
         self._mbon_gain = MBON_GAIN * 10_000 / (2 * self._size)

@@ -35,7 +35,7 @@ class MushroomBody(AbstractProcess):
 @requires(CPU)
 @tag("fixed_pt", "floating_pt", "bit_accurate_loihi")
 class PyMushroomBody(PyLoihiProcessModel):
-    s_in = LavaPyType(PyInPort.VEC_DENSE, np.uint8)
+    s_in = LavaPyType(PyInPort.VEC_DENSE, np.int32)
     s_out = LavaPyType(PyOutPort.VEC_DENSE, np.int32)
 
     def __init__(self, proc_params: dict) -> None:
@@ -49,7 +49,7 @@ class PyMushroomBody(PyLoihiProcessModel):
 class BatchMushroomBody(AbstractProcess):
     """A circuit that is shown up to `capacity` whole views per Lava step.
 
-    `order_in` takes what to do, for how many views, and then the taught neuron of each. `RECALL`
+    `s_in` takes the bytes of their spikes. `order_in` takes what to do, for how many views, and then the taught neuron of each. `RECALL`
     and `LEARN` send each view's response on `s_out`. `REPORT` sends the counts and plastic weights.
     """
 
@@ -59,7 +59,7 @@ class BatchMushroomBody(AbstractProcess):
         plastic = [s for p, s in zip(circuit.projections, circuit.synapses, strict=True) if p.rule]
         self.weight_counts = [len(synapses.values) for synapses in plastic]
         self.order_in = InPort(shape=(2 + capacity,))
-        self.s_in = InPort(shape=(capacity * circuit.steps, circuit.inputs))
+        self.s_in = InPort(shape=(capacity * circuit.steps, circuit.inputs * np.dtype(circuit.input_type).itemsize))
         self.s_out = OutPort(shape=(capacity * circuit.steps // bin_steps, circuit.output_size))
         self.counts_out = OutPort(shape=(Counts.length(circuit),))
         self.weights_out = OutPort(shape=(max(sum(self.weight_counts), 1),))
@@ -86,7 +86,7 @@ class PyBatchMushroomBody(PyLoihiProcessModel):
             self.weights_out.send(np.concatenate(self.network.weights() or [[0]]))
             return
         response = self.network.run(
-            spikes[: count * self.network.circuit.steps],
+            spikes[: count * self.network.circuit.steps].view(self.network.circuit.input_type),
             order[2 : 2 + count] if task == LEARN else None,
             self.proc_params["bin_steps"],
         )

@@ -1,0 +1,171 @@
+"""`kenyon loihi`: plan, export, pack, submit and collect."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
+
+from kenyon_cli.console import progress_bar, say, say_notes
+from kenyon_cli.options import AsJson, MemoryFile, Recording, reads_recording
+from lava_models.errors import KenyonError, ProcessError
+from lava_models.files import check_writable
+
+app = Typer(help="Fit a memory to Loihi, estimate its energy, export it, and run it as a job.", rich_markup_mode=None)
+CHIP_HELP = "oheo-gulch, kapoho-point, loihi1, or a TOML file like theirs."
+Job = Annotated[Path, Argument(help="A folder from `kenyon loihi pack`.")]
+STILL_RUNNING, POLL_S = 3, 5.0
+
+
+@app.command()
+@reads_recording
+def plan(
+    memory: MemoryFile,
+    recording: Recording,
+    chip: Annotated[str, Option("--chip", "--profile", help=CHIP_HELP)] = "oheo-gulch",
+    cpu_watts: Annotated[float | None, Option(help="A busy core's power on the host, where RAPL cannot be read.")] = None,
+    as_json: AsJson = False,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Say whether a memory fits the chip, and estimate the cost of recalling a ride on it."""
+    import kenyon
+    from kenyon import planning
+
+    taught = kenyon.load(memory)
+    with progress_bar("Counting") as progress:
+        facts = planning.plan(taught.contents, taught.views(recording, progress=progress, **reading), chip, cpu_watts)
+    if as_json:
+        print(json.dumps(facts, indent=2))
+    if not facts["fits"]:
+        raise KenyonError(f"{facts['model']} does not fit: {facts['problem']}")
+    if not as_json:
+        print(_described(facts))
+    say_notes()
+
+
+def _described(plan: dict[str, Any]) -> str:
+    (low, high), host, per_km = plan["dynamic_energy_range_j_per_view"], plan["host"], plan["energy_j_per_km"]
+    stages = ", ".join(f"{stage} {1e6 * seconds:,.0f} us" for stage, seconds in host["cpu_s_per_scan"].items())
+    lines = [
+        f"{plan['model']} fits {plan['profile']}: {plan['cores']} of {plan['cores_available']} cores, "
+        f"{plan['neurons']:,} neurons, {plan['synapse_bytes'] / 1000:,.0f} kB of synapses.",
+        plan["basis"],
+        "",
+        f"{'per view and heading':22}{'cores':>6}{'synaptic ops':>14}{'neuron updates':>16}{'uJ':>9}",
+        *(
+            f"{name:22}{layer['cores']:>6}{layer['synaptic_ops']:>14,.0f}{layer['neuron_updates']:>16,.0f}{1e6 * layer['dynamic_energy_j']:>9.3f}"
+            for name, layer in plan["layers"].items()
+        ),
+        "",
+        f"one heading   {1e6 * plan['dynamic_energy_j_per_view']:.3g} uJ dynamic ({1e6 * low:.3g} to {1e6 * high:.3g}), in {1e6 * plan['latency_s_per_view']:,.0f} us",
+        f"full scan     {1e6 * plan['dynamic_energy_j_per_scan']:,.1f} uJ dynamic, for {plan['headings']} headings",
+        f"static        {1e6 * plan['static_energy_j_per_scan']:,.0f} uJ per scan in real time, at {plan['static_power_w']:g} W",
+        f"host          {1e6 * host['energy_j_per_scan']:,.0f} uJ per scan at {host['watts']:.3g} W ({host['basis']}): {stages}",
+        f"per km        {per_km['total']:.3g} J: {per_km['dynamic']:.3g} dynamic, {per_km['static']:.3g} static, {per_km['host']:.3g} host "
+        f"({plan['views_per_km']:,.0f} views, {plan['views_per_km_basis']})",
+        *(f"note: {note}" for note in plan["notes"]),
+    ]
+    return "\n".join(lines)
+
+
+@app.command()
+def export(
+    memory: MemoryFile,
+    output: Annotated[Path, Option("--output", "-o", help="The file to write.")],
+    kind: Annotated[str | None, Option("--format", help="netx or nir. Default: nir for a name in .nir, else netx.")] = None,
+) -> None:
+    """Write the taught network for lava-dl's netx, or as a NIR graph."""
+    check_writable(output, memory)
+    import kenyon
+    from hw_configs import export as exports
+    from kenyon.planning import circuit_of
+
+    kind = kind or ("nir" if output.suffix.lower() == ".nir" else "netx")
+    say(f"wrote {output}. {exports.export(circuit_of(kenyon.load(memory).contents), output, kind)}")
+
+
+@app.command()
+@reads_recording
+def pack(
+    memory: MemoryFile,
+    recording: Recording,
+    output: Annotated[Path, Option("--output", "-o", help="A new folder for the job.")],
+    chip: Annotated[str, Option(help=CHIP_HELP)] = "oheo-gulch",
+    profile: Annotated[bool, Option("--profile", help="Also measure power and time, with no traffic to the host.")] = False,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Make a job that recalls a ride: the network, its input, the expected output and a runner."""
+    import kenyon
+    from kenyon import jobs
+
+    taught = kenyon.load(memory)
+    with progress_bar("Packing") as progress:
+        jobs.pack(taught.contents, taught.views(recording, progress=progress, **reading), output, chip, profile)
+    say_notes()
+    say(f"wrote {output}. Next: kenyon loihi submit {shlex.quote(str(output))} --host HOST")
+
+
+@app.command()
+def submit(
+    job: Job,
+    host: Annotated[str, Option(help="The machine to run on, as you would name it to ssh.")],
+    python: Annotated[str, Option(help="The far side's Python, with Lava.")] = "python3",
+    directory: Annotated[str, Option("--remote-dir", help="Where jobs go on the far side.")] = "kenyon-jobs",
+    ssh_config: Annotated[Path | None, Option(help="An ssh config file, in place of your usual one.")] = None,
+    partition: Annotated[str | None, Option(help="The SLURM partition, such as oheogulch or kp.")] = None,
+    board: Annotated[str | None, Option(help="One board, by name.")] = None,
+    time_limit_s: Annotated[float, Option("--time-limit", help="Seconds after which the job is stopped.")] = 3600,
+    simulate: Annotated[bool, Option("--simulate", help="Run in Lava's simulator on the far side's CPU.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print the command, and run nothing.")] = False,
+) -> None:
+    """Copy a job to another machine and start it. It runs on if the connection drops."""
+    options = dict(locals())
+    from hw_configs import remote
+
+    command = remote.submit(**options)
+    if dry_run:
+        print(shlex.join(command))
+    say("(the job would go to its standard input)" if dry_run else f"started. Next: kenyon loihi collect {shlex.quote(str(job))}")
+
+
+@app.command()
+def collect(
+    job: Job,
+    output: Annotated[Path | None, Option("--output", "-o", help="The CSV file to write. Default: in the job's folder.")] = None,
+    wait: Annotated[bool, Option("--wait", help="Wait until the job has ended.")] = False,
+) -> None:
+    """Show a job's state and log, and fetch its readings. The exit status is 3 while it runs."""
+    from hw_configs import remote
+
+    state, log = remote.fetch(job)
+    while wait and state == "running":
+        time.sleep(POLL_S)
+        state, log = remote.fetch(job)
+    for line in log.splitlines()[-30:]:
+        say(f"  | {line}")
+    print(f"state: {state}")
+    if state == "running":
+        raise Exit(STILL_RUNNING)
+    if state != "done":
+        raise (KenyonError if state == "not started" else ProcessError)(f"the job has no results: its state is '{state}'.")
+    import kenyon
+    from kenyon import jobs, planning
+
+    output = output or job / "readings.csv"
+    check_writable(output, *(file for file in job.iterdir() if file.name != "readings.csv"))
+    readings, facts = jobs.results(job)
+    kenyon.write_csv(readings, output)
+    print("ran on: " + ("Loihi" if facts["ran_on"] == "loihi" else "Lava's simulator, on a CPU"))
+    print(f"spikes: {facts['presentations'] - facts['differing']:,} of {facts['presentations']:,} responses are as expected")
+    print(f"dynamic energy per view and heading: {1e6 * facts['estimated_energy_j_per_view']['mid']:.3g} uJ ({planning.ESTIMATE.partition(';')[0]})")
+    if measured := facts.get("measured"):
+        print(f"measured: {1e6 * measured['dynamic_energy_j_per_view']:.3g} uJ, {1e6 * measured['step_s']:.3g} us per step, {measured['static_w']:.3g} W static")
+    print(f"readings: {output}")
+    if facts["differing"]:
+        raise ProcessError("the job's spikes differ from the expected ones.")
