@@ -1,7 +1,7 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 NEEDS_UV := $(filter .uv/%,$(UV))
-PIN = $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.10 --no-header --no-annotate
+PIN = $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.10 --no-header --no-annotate -c requirements/limits.txt
 
 .PHONY: demo setup test test-slow lint bench lock
 

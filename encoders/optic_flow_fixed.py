@@ -36,7 +36,7 @@ class FixedPointFlow:
         weight = (contrast << WEIGHT_BITS) // np.maximum(contrast + contrast.sum() // round(SECTORS / FLAT), 1)
         weighted = self._basis * weight
         normal, moments = weighted @ self._basis.T, weighted @ flow
-        shift = max(int(normal.max()).bit_length() - 14, 0)  # So that products of three fit 64 bits.
+        shift = max(int(normal.max()).bit_length() - 20, 0)
         columns, moments = (normal >> shift).tolist(), ((moments << WEIGHT_BITS) >> shift).tolist()
         determinant = _determinant(columns)
         if determinant <= 0:

@@ -12,6 +12,7 @@ from PIL import Image
 
 from encoders.pooling import area_resize
 from encoders.scanning import RunningEncoder, ScanningEncoder
+from lava_models.cores import in_threads
 from lava_models.settings import check_range
 
 TILES, BINS, CLIP_LIMIT = 8, 256, 0.01
@@ -69,12 +70,10 @@ class _RunningPixels(RunningEncoder):
         s = self.settings
         images = s.turned(views.reshape(-1, s.rows, s.columns), self.shifts, s.window)
         bicubic = s.preprocessing == "ardin"
-        features = _prepare(
-            np.ascontiguousarray(images.reshape(-1, s.rows, s.window), np.float32),
-            _resizer(s.rows, s.height, bicubic), _resizer(s.window, s.width, bicubic),
-            s.preprocessing == "thesis", s.preprocessing == "ardin", float(s.norm),
-        )  # fmt: skip
-        return features.reshape(len(views), self.headings, 1, -1)
+        images = np.ascontiguousarray(images.reshape(-1, s.rows, s.window), np.float32)
+        method = _resizer(s.rows, s.height, bicubic), _resizer(s.window, s.width, bicubic), s.preprocessing == "thesis", bicubic, float(s.norm)
+        parts = in_threads(lambda _, span: _prepare(images[span], *method), len(images), least=16)
+        return np.concatenate(parts).reshape(len(views), self.headings, 1, -1)
 
 
 @cache

@@ -36,11 +36,11 @@ def standardise(
 
 
 @njit(cache=True, fastmath=True)
-def place_odds(z: np.ndarray, news: float, sharpness: float, neutral: float) -> np.ndarray:
+def place_odds(z: np.ndarray, news: float, sharpness: float, hold: float) -> np.ndarray:
     """Each compartment's likelihood, against that of being off the route."""
     gain, odds = max(news, LEAST_NEWS) * sharpness, np.empty_like(z)
     for k in range(len(z)):
-        odds[k] = math.exp(np.float32(gain * (min(max(z[k], Z_RANGE[0]), Z_RANGE[1]) - neutral)))
+        odds[k] = math.exp(np.float32(gain * (min(max(z[k], Z_RANGE[0]), Z_RANGE[1]) - hold)))
     return odds
 
 

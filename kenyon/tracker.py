@@ -34,8 +34,8 @@ class Tracking:
         or a street of like houses would be one long compartment.
     spread, prior_compartments: scores are standardised, to z, by their own mean and deviation,
         blended with those of this many unrelated compartments, whose scores have this spread.
-    sharpness, neutral: a new view multiplies a place's odds by exp(sharpness (z - neutral)).
-    conviction: as `sharpness`, for the odds of being on the route at all.
+    sharpness, hold: a new view multiplies a place's odds by exp(sharpness (z - hold)).
+    conviction, neutral: the same for the odds of being on the route at all.
     surprise, habituation: there, a score counts in favour only as far as it exceeds by `surprise`
         what that compartment has scored over the last `habituation` new views.
     leave, join, jump: chances per view of leaving the route, of joining it, and of being carried
@@ -53,6 +53,7 @@ class Tracking:
     spread: float = 0.08
     prior_compartments: float = 100.0
     sharpness: float = 2.0
+    hold: float = 1.5
     neutral: float = 1.5
     conviction: float = 2.5
     surprise: float = 0.8
@@ -73,7 +74,7 @@ class Tracking:
             check_range(name, getattr(self, name), 1e-9, 0.4)
         for name in ("novelty", "decision", "spread"):
             check_range(name, getattr(self, name), 0.001, 1)
-        for name in ("sharpness", "neutral", "conviction", "surprise", "lead", "centring"):
+        for name in ("sharpness", "hold", "neutral", "conviction", "surprise", "lead", "centring"):
             check_range(name, getattr(self, name), 0, 5)
         check_range("the number of banks", len(self.banks), 1, 64)
         check_range("approach_deg", self.approach_deg, 0.1, 90)
@@ -128,7 +129,7 @@ class Tracker:
         s = self._settings
         z, news = standardise(scores, self._previous, chance * s.spread, s.spread, s.prior_compartments)
         self._off, mass, expected = _advance(
-            self._belief, self._scratch, self._off, place_odds(z, news, s.sharpness, s.neutral),
+            self._belief, self._scratch, self._off, place_odds(z, news, s.sharpness, s.hold),
             self._firsts, self._compartments, self._bounds, SPEEDS, self._mixing, self._prior,
             s.leave, s.join, s.jump, s.skip,
         )  # fmt: skip

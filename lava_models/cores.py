@@ -7,12 +7,15 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
 
 from lava_models.errors import SettingError
 
 CORES_VARIABLE = "KENYON_CORES"
+T = TypeVar("T")
 
 
 def core_count() -> int:
@@ -47,3 +50,17 @@ def die_with_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def in_threads(function: Callable[[int, slice], T], count: int, least: int) -> list[T]:
+    """`function(k, span)` on equal parts of range(count), a thread per core, if each gets at `least` so many.
+
+    The function must release the GIL to gain anything. No thread outlives the call, so forks are safe.
+    """
+    threads = max(min(core_count(), count // max(least, 1)), 1)
+    spans = [slice(count * k // threads, count * (k + 1) // threads) for k in range(threads)]
+    if threads == 1:
+        return [function(0, spans[0])]
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = [pool.submit(function, k, spans[k]) for k in range(1, threads)]
+        return [function(0, spans[0]), *(future.result() for future in others)]

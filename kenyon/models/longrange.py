@@ -85,7 +85,7 @@ def _tracking(brief: Brief, contrast: float = 1.0) -> Tracking:
     novelty, spread = (0.3, 0.085) if brief.sensor == "events" else (0.45, 0.1)
     return brief.take(
         Tracking, {"banks": (0,)}, novelty=novelty, novelty_views=4, spread=contrast * spread,
-        prior_compartments=1000, sharpness=3.0, neutral=1.8, conviction=4.0,
+        prior_compartments=1000, sharpness=3.0, hold=0.8, neutral=1.8, conviction=4.0,
     )  # fmt: skip
 
 
