@@ -33,8 +33,9 @@ lock: | $(NEEDS_UV)
 
 .%/installed: requirements/%.txt pyproject.toml | $(NEEDS_UV)
 	$(UV) venv --quiet --allow-existing --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')" $(@D)
-	$(UV) pip sync --quiet --python $(@D) $<
+	$(UV) pip sync --quiet --compile-bytecode --python $(@D) $<
 	$(UV) pip install --quiet --python $(@D) --no-deps --editable .
+	$(@D)/bin/python -m compileall -q encoders eval hw_configs kenyon kenyon_cli lava_models
 	touch $@
 
 # Some systems' Python has pip but no venv, and others the reverse.

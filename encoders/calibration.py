@@ -16,7 +16,7 @@ from lava_models.errors import RecordingError
 from lava_models.files import replacing
 
 WORKING_SIDE, ANGLES = 400, 180
-LEAST_ROUNDNESS = 0.25
+LEAST_ROUNDNESS = 0.7
 
 
 def find_mirror(picture: np.ndarray, events: bool, name: str, ahead_deg: float = 0.0) -> Camera:
@@ -67,20 +67,25 @@ def _radii(image: np.ndarray, levels: np.ndarray, centre: np.ndarray, events: bo
     rings = _polar(image, centre, radii)
     seen = np.isfinite(rings).mean(axis=1) > 0.5
     radii, rings = radii[seen], rings[seen]
-    mean = np.nanmean(rings, axis=1)
+    light = _polar(levels, centre, radii)
+    mean = np.log(np.nanmean(light, axis=1) + 0.01 * levels.mean()) if events else np.nanmean(rings, axis=1)
     # A scene has events in it; in a frame, it is bright and differs from one direction to another.
-    scene = mean if events else np.log(np.nanstd(_polar(levels, centre, radii), axis=1) + 0.02 * levels.std() + 1e-9) + mean / 2
-    low, high = np.quantile(scene, (0.05, 0.9))
-    inside = np.concatenate([[False], gaussian_filter1d(scene, 1 / step) > low + (0.3 if events else 0.5) * (high - low), [False]])
-    bands = np.flatnonzero(np.diff(inside)).reshape(-1, 2)
+    scene = mean if events else np.log(np.nanstd(light, axis=1) + 0.02 * levels.std() + 1e-9) + mean / 2
+    low, high = np.quantile(scene, (0.1, 0.95))
+    inside = gaussian_filter1d(scene, 1 / step) > low + (0.2 if events else 0.35) * (high - low)
+    bands = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2)
     slope, reach = gaussian_filter1d(mean, 0.7 / step, order=1), round(3 / step)
     if len(bands):
         rims = []
         for rim, rising in zip(bands[np.argmax(np.diff(radii[np.minimum(bands, len(radii) - 1)] ** 2))], (1, -1), strict=True):
             near = np.arange(max(rim - reach, 0), min(rim + reach, len(radii)))
             rims.append(int(near[np.argmax(rising * slope[near])]))
-        across = rings[max(rims[1] - reach, 0)] - rings[min(rims[1] + reach, len(radii) - 1)]
-        if radii[rims[1]] - radii[rims[0]] >= 4 and np.nanmean(across) > 0.2 and np.nanmean(np.sign(across)) > 2 * LEAST_ROUNDNESS:
+        # The outer rim is a circle: in most directions it is brighter, or busier, just inside.
+        within, beyond = rings[max(rims[1] - 4 * reach, rims[0]) : rims[1]], rings[rims[1] + reach // 2 :][: 4 * reach]
+        if radii[rims[1]] - radii[rims[0]] >= 4 and len(beyond):
+            across = np.nan_to_num(within).mean(axis=0) - np.nan_to_num(beyond).mean(axis=0)
+            if np.mean(across > 0.05) < LEAST_ROUNDNESS:
+                raise RecordingError(f"{name} shows no mirror's ring with a round rim.")
             return float(radii[rims[0]]), float(radii[rims[1]])
     raise RecordingError(f"{name} shows no mirror's ring. For events, record some seconds of motion.")
 

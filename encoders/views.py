@@ -25,7 +25,7 @@ class Viewing:
     view_ms: the length of a view of events or video.
     slices: equal parts of a view in time, for models that need finer input.
     trace: a view of events keeps exp(-n / trace) of the one before, where n is its own number of
-        events per pixel. So a slow camera sees as much as a fast one, and a stop changes nothing.
+        events per cell. So a slow camera sees as much as a fast one, and a stop changes nothing.
     horizon_ms: how late an event may come and still be put in order.
     """
 
@@ -44,7 +44,7 @@ class Viewing:
         check_range("view_ms", self.view_ms, 1, 60_000)
         check_range("slices", self.slices, 1, 4096)
         check_range("the size of a view", self.slices * self.rows * self.columns, 1, 2**22)
-        check_range("trace", self.trace, 0, 100)
+        check_range("trace", self.trace, 0, 10_000)
         check_range("horizon_ms", self.horizon_ms, 0, 60_000)
 
     @property
@@ -149,7 +149,7 @@ class EventCutter:
             kept, noise = self._tally[KEPT], self._tally[BACKGROUND]
             leaked = 8 * noise**2 / self._pixels * viewing.denoising.background_ms / viewing.view_ms
             real = max(1 - 2 * leaked / max(kept, 1), 0.0) if kept < noise else 1.0
-            fade = np.exp(-real * kept / (viewing.trace * self._pixels))
+            fade = np.exp(-real * kept / (viewing.trace * grid.size))
             grid = self._trace = (fade * self._trace + real * grid).astype(np.float32)
         self._index += 1
         self._done[0].append(grid)

@@ -50,13 +50,13 @@ class Tracking:
 
     novelty: float = 0.8
     novelty_views: float = 100.0
-    spread: float = 0.08
-    prior_compartments: float = 100.0
+    spread: float = 0.09
+    prior_compartments: float = 200.0
     sharpness: float = 2.0
     hold: float = 1.5
-    neutral: float = 1.5
-    conviction: float = 2.5
-    surprise: float = 0.8
+    neutral: float = 1.35
+    conviction: float = 1.8
+    surprise: float = 0.65
     habituation: float = 3.0
     leave: float = 0.005
     join: float = 0.005

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import signal
@@ -53,6 +54,7 @@ def _stop(number: int, frame: FrameType | None) -> None:
 
 def main() -> None:
     """Exit status 2 is a mistake that the user can mend, 1 a failure, and 128 + n the signal n."""
+    gc.set_threshold(200_000)  # Importing numba and Lava makes many objects and no garbage.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     logger = logging.getLogger("kenyon")
@@ -76,4 +78,5 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 128 + signal.SIGPIPE
+    gc.freeze()  # Nor need they be searched for garbage at exit.
     sys.exit(status)

@@ -118,7 +118,10 @@ def _connection(projection: dict[str, Any]) -> Any:
 def _plastic_connection(projection: dict[str, Any], steps: int) -> Any:
     """One learning epoch per view. The weight exponent keeps the sources from firing the target."""
     rule = projection["rule"]
-    change = "-2^0*y0*x0*(w-1)" if rule["one_bit"] else f"{rule['change']}*y0*x0"
+    # A term's factor has few bits, so the change is written as a sum of powers of two.
+    sign, size = "-" if rule["change"] < 0 else "+", abs(rule["change"])
+    terms = "".join(f"{sign}2^{bit}*y0*x0" for bit in range(8) if size >> bit & 1).lstrip("+")
+    change = "-2^0*y0*x0*(w-1)" if rule["one_bit"] else terms or "0*y0*x0"
     return LearningDense(
         weights=projection["weights"].astype(np.int32),
         learning_rule=Loihi2FLearningRule(dw=change, t_epoch=steps),

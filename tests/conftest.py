@@ -55,8 +55,7 @@ def bag(scene, tmp_path_factory):
 @pytest.fixture(scope="session")
 def events(bag):
     """The bag's first second and a half. Copy them before changing them."""
-    array = join(list(kenyon.read_events(bag, end_s=1.5)))
-    return array
+    return join(list(kenyon.read_events(bag, end_s=1.5)))
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,7 @@ from lava_models.settings import check_range
 
 FORWARD_CELLS = 512
 PANORAMA_COLUMN_DEG = 6.0
-PANORAMA_ROWS = 8
+PANORAMA_ROWS = {"frames": 12, "events": 8}
 ANTI_GOAL_DEG = 12.0
 SMALLEST_FILTERED_GRID = 8
 
@@ -40,21 +40,21 @@ class KenyonCells:
         check_range("kc_threshold", self.kc_threshold, 0, 4)
 
 
-def _grid(camera: Camera) -> tuple[int, int]:
+def _grid(camera: Camera, sensor: str) -> tuple[int, int]:
     width, height = camera.unwrapped_size
     if camera.kind == "forward":
         scale = min(1.0, math.sqrt(FORWARD_CELLS / (width * height)))
         return max(round(width * scale), 1), max(round(height * scale), 1)
     assert camera.fov_deg
     columns = max(2 * round(camera.fov_deg / PANORAMA_COLUMN_DEG / 2), 16)
-    return min(columns, width), min(PANORAMA_ROWS, height)
+    return min(columns, width), min(PANORAMA_ROWS[sensor], height)
 
 
 def front_end(brief: Brief) -> tuple[Viewing, OpticLobe]:
     """The view and the optic lobe, which depend on the kind of camera and on frames or events."""
     camera, events = brief.camera, brief.sensor == "events"
-    columns, rows = _grid(camera)
-    viewing = brief.viewing(columns=columns, rows=rows, trace=0.7 if events else 0.0)
+    columns, rows = _grid(camera, brief.sensor)
+    viewing = brief.viewing(columns=columns, rows=rows, trace=11.0 if events else 0.0)
     columns, rows = viewing.columns, viewing.rows
     fixed: dict[str, Any] = {
         **brief.geometry(viewing),
@@ -82,11 +82,12 @@ def _tracking(brief: Brief, contrast: float = 1.0) -> Tracking:
     """
     if brief.camera.kind == "forward":
         return brief.take(Tracking, {"banks": (0,)})
-    novelty, spread = (0.3, 0.085) if brief.sensor == "events" else (0.45, 0.1)
-    return brief.take(
-        Tracking, {"banks": (0,)}, novelty=novelty, novelty_views=4, spread=contrast * spread,
-        prior_compartments=1000, sharpness=3.0, hold=0.8, neutral=1.8, conviction=4.0,
-    )  # fmt: skip
+    by_sensor = {
+        "events": {"novelty": 0.3, "spread": 0.085 * contrast, "sharpness": 3.0},
+        "frames": {"novelty": 0.42, "spread": 0.088 * contrast, "sharpness": 4.5, "jump": 0.001},
+    }
+    shared = {"novelty_views": 4, "prior_compartments": 1000, "hold": 0.8, "neutral": 1.8, "conviction": 4.0, "surprise": 0.8}
+    return brief.take(Tracking, {"banks": (0,)}, **shared, **by_sensor[brief.sensor])
 
 
 def _longrange(brief: Brief) -> Contents:

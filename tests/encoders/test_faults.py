@@ -105,9 +105,9 @@ def test_unsorted_late_and_stray_events(suffix, tmp_path, events, event_memory, 
     """Disorder within the horizon changes nothing. The rest is dropped and counted."""
     blocks = (events["t"] - events["t"][0]) // 1000
     shuffled = events[np.argsort(blocks ^ 3, kind="stable")]
-    extra = shuffled[[50_000, 60_000, 70_000]].copy()
+    extra = shuffled[[30_000, 40_000, 50_000]].copy()
     extra["t"] += [-500_000, 10**14, 3_000_000]
-    faulty = np.insert(shuffled, [50_000, 60_000, 70_000], extra)
+    faulty = np.insert(shuffled, [30_000, 40_000, 50_000], extra)
     same(event_memory.recall(saved(faulty, tmp_path / f"ride{suffix}"), "direct"), clean)
     assert "2 stray time, 1 late" in caplog.text
 

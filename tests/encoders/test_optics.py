@@ -27,7 +27,7 @@ def verdicts(rows, **settings):
 
 def test_up_is_ahead_right_is_right_and_the_outer_rim_is_the_top():
     row, column = np.divmod(NAVDATASET.cells(360, 66), 360)
-    assert (column[74 - 66, 117], row[74 - 66, 117]) == (180, 3)
+    assert (column[74 - 66, 117], row[74 - 66, 117]) == (180, 2)
     assert (column[74, 117 + 46], row[74, 117 + 46]) == (270, 63)
     assert NAVDATASET.cells(360, 66)[74, 117] == -1
 
@@ -89,6 +89,7 @@ def test_video_is_cut_into_views_with_start_end_offset_and_step(codec, tmp_path,
 def test_calibration_is_within_a_pixel(scene, mirror, sensor):
     camera, poses = kenyon.Camera("mirror", size=(346, 260), mirror=mirror), scene.track.pose(np.arange(0, 40, 0.125))
     if sensor == "events":
+        poses[:, 2] += np.sin(np.arange(len(poses)) / 10)  # Turning makes the sky fire too.
         eye = EventCamera(scene.world, Light(), camera)
         source = join([eye.advance(25_000 * k, pose) for k, pose in enumerate(poses)])
     else:

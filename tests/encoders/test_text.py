@@ -1,5 +1,6 @@
 """Text, positions and camera files as people save them."""
 
+import re
 import zipfile
 
 import numpy as np
@@ -31,7 +32,7 @@ def table(path, names, rows, style):
     separator, quote = style["separator"], style["quote"]
     lines = [separator.join(f"{quote}{row[k]}{quote}" for k in style["order"]) for row in [[style["case"](n) for n in names], *rows]]
     if style["decimal_comma"] and separator == ";":
-        lines = [line.replace(".", ",") for line in lines]
+        lines = [re.sub(r"(?<=\d)\.", ",", line) for line in lines]
     between = style["between"].replace(",", separator.strip(" "))
     path.write_bytes((style["before"] + f"\n{between}".join(lines) + "\n").replace("\n", style["end"]).encode())
     return path

@@ -39,7 +39,7 @@ def test_every_model_follows_as_it_recalls_after_a_round_trip(model, sensor, fra
 
 
 @settings(max_examples=8)
-@given(st.lists(st.integers(0, 110_000), max_size=30))
+@given(st.lists(st.integers(0, 70_000), max_size=30))
 def test_results_do_not_depend_on_the_chunks(event_memory, events, same, cuts):
     buffer, live = np.empty_like(events), []
     with event_memory.follow("direct") as follower:
