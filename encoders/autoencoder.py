@@ -85,9 +85,20 @@ class Autoencoder:
         with reading(str(path), "an encoder"), h5py.File(path) as file:
             if file.attrs.get("kenyon_autoencoder") != FORMAT_VERSION:
                 raise SettingError(f"{path} is not an encoder from `kenyon train`, or is from a later Kenyon.")
-            groups = [[file[f"{n}/{k}"] for k in range(len(file["weights"]))] for n in ("weights", "biases", "decoder_biases")]
+            groups = [
+                [file[f"{n}/{k}"] for k in range(len(file["weights"]))] for n in ("weights", "biases", "decoder_biases")
+            ]
             if sum(dataset.size for group in groups for dataset in group) + file["code_mean"].size > MAX_WEIGHTS:
                 raise SettingError(f"{path} is past the limit of {MAX_WEIGHTS:,} weights.")
-            weights, biases, decoder_biases = ([np.asarray(dataset, np.float32) for dataset in group] for group in groups)
+            weights, biases, decoder_biases = (
+                [np.asarray(dataset, np.float32) for dataset in group] for group in groups
+            )
             width, height = map(int, file.attrs["size"])
-            return cls((width, height), weights, biases, decoder_biases, file["code_mean"][()], float(file.attrs["code_spread"]))
+            return cls(
+                (width, height),
+                weights,
+                biases,
+                decoder_biases,
+                file["code_mean"][()],
+                float(file.attrs["code_spread"]),
+            )

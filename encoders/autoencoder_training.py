@@ -20,7 +20,9 @@ def require_torch() -> Any:
     try:
         import torch
     except ImportError:
-        raise BackendError("training an autoencoder needs PyTorch: `pip install torch`, or Kenyon's extra `dl`.") from None
+        raise BackendError(
+            "training an autoencoder needs PyTorch: `pip install torch`, or Kenyon's extra `dl`."
+        ) from None
     return torch
 
 
@@ -69,4 +71,6 @@ def train(
     scaled = [matrix / np.float32(gain) for matrix, gain in zip(weights, gains, strict=True)]
     trained = Autoencoder((width, height), scaled, forward, backward, np.zeros(layers[-1], np.float32), 1.0)
     codes = trained.layers(panoramas[:: max(count // 500, 1)])[-1]
-    return replace(trained, code_mean=codes.mean(axis=0), code_spread=max(float((codes - codes.mean(axis=0)).std()), 1e-6))
+    return replace(
+        trained, code_mean=codes.mean(axis=0), code_spread=max(float((codes - codes.mean(axis=0)).std()), 1e-6)
+    )

@@ -31,7 +31,11 @@ def find_mirror(picture: np.ndarray, events: bool, name: str, ahead_deg: float =
     centre = _centre(image)
     inner, outer = _radii(image, levels, centre, events, name)
     x, y = (centre + 0.5) * scale - 0.5
-    return Camera("mirror", size=(width, height), mirror=Mirror((round(x, 1), round(y, 1)), round(inner * scale, 1), round(outer * scale, 1), ahead_deg))
+    return Camera(
+        "mirror",
+        size=(width, height),
+        mirror=Mirror((round(x, 1), round(y, 1)), round(inner * scale, 1), round(outer * scale, 1), ahead_deg),
+    )
 
 
 def _polar(image: np.ndarray, centre: np.ndarray, radii: np.ndarray, angles: int = ANGLES) -> np.ndarray:
@@ -51,7 +55,9 @@ def _centre(image: np.ndarray) -> np.ndarray:
 
     coarse = min(image.shape) / 40
     blurred = gaussian_filter(image, coarse)
-    grid = np.stack(np.meshgrid(*(np.arange(0.15 * side, 0.85 * side, 1.5 * coarse) for side in image.shape[::-1])), axis=-1).reshape(-1, 2)
+    grid = np.stack(
+        np.meshgrid(*(np.arange(0.15 * side, 0.85 * side, 1.5 * coarse) for side in image.shape[::-1])), axis=-1
+    ).reshape(-1, 2)
     centre = min(grid, key=lambda point: misfit(point, blurred, coarse, 48))
     for blur in (coarse, coarse / 2, 0.8):
         simplex = centre + blur * np.array([[0, 0], [1, 0], [0, 1]])
@@ -77,7 +83,9 @@ def _radii(image: np.ndarray, levels: np.ndarray, centre: np.ndarray, events: bo
     slope, reach = gaussian_filter1d(mean, 0.7 / step, order=1), round(3 / step)
     if len(bands):
         rims = []
-        for rim, rising in zip(bands[np.argmax(np.diff(radii[np.minimum(bands, len(radii) - 1)] ** 2))], (1, -1), strict=True):
+        for rim, rising in zip(
+            bands[np.argmax(np.diff(radii[np.minimum(bands, len(radii) - 1)] ** 2))], (1, -1), strict=True
+        ):
             near = np.arange(max(rim - reach, 0), min(rim + reach, len(radii)))
             rims.append(int(near[np.argmax(rising * slope[near])]))
         # The outer rim is a circle: in most directions it is brighter, or busier, just inside.
@@ -116,7 +124,8 @@ def write_camera(camera: Camera, path: Path) -> None:
             f"inner_radius = {mirror.inner_radius}\nouter_radius = {mirror.outer_radius}\n"
             "# These three cannot be found from a picture. Check them against the unwrapped view.\n"
             f"ahead_deg = {mirror.ahead_deg}  # where straight ahead is, clockwise from up in the image\n"
-            f"clockwise = {str(mirror.clockwise).lower()}  # whether clockwise in the image is to the right in the world\n"
+            f"clockwise = {str(mirror.clockwise).lower()}  # whether clockwise in the image is to the right in the "
+            "world\n"
             f"outer_is_top = {str(mirror.outer_is_top).lower()}\n",
             encoding="utf-8",
         )

@@ -64,13 +64,9 @@ class Camera:
             raise SettingError("a mirror sees 360 degrees; leave fov_deg out.")
         widest = 179 if self.kind == "forward" else 360
         if self.fov_deg is not None and not 1 <= self.fov_deg <= widest:
-            raise SettingError(
-                f"a {self.kind} camera sees 1 to {widest} degrees, not {self.fov_deg:g}."
-            )
+            raise SettingError(f"a {self.kind} camera sees 1 to {widest} degrees, not {self.fov_deg:g}.")
         if self.size and not all(1 <= side <= MAX_SENSOR_SIDE for side in self.size):
-            raise RecordingError(
-                f"a sensor has 1 to {MAX_SENSOR_SIDE} pixels a side, not {_by(self.size)}."
-            )
+            raise RecordingError(f"a sensor has 1 to {MAX_SENSOR_SIDE} pixels a side, not {_by(self.size)}.")
         if self.size and self.mirror:
             self._check_ring(self.size, self.mirror)
 
@@ -105,8 +101,7 @@ class Camera:
             )
         if not (size or self.size):
             raise RecordingError(
-                f"{name} does not state its sensor size. "
-                "Give --size WIDTHxHEIGHT, or a camera file with a size."
+                f"{name} does not state its sensor size. Give --size WIDTHxHEIGHT, or a camera file with a size."
             )
         return Camera(self.kind, self.fov_deg, size or self.size, self.mirror)
 
@@ -142,9 +137,7 @@ def parse_camera(camera: CameraLike) -> Camera:
             raise SettingError(f"camera {text!r}: {fov!r} is not a number of degrees.") from None
         return from_plain(Camera, {"kind": kind, "fov_deg": fov_deg}, "camera")
     if not Path(text).is_file():
-        raise SettingError(
-            f"camera {text!r} is not forward[:FOV], panorama[:FOV], navdataset or a TOML file."
-        )
+        raise SettingError(f"camera {text!r} is not forward[:FOV], panorama[:FOV], navdataset or a TOML file.")
     return from_plain(Camera, read_toml(text), text)
 
 

@@ -46,7 +46,9 @@ class Cleaned(Recording):
         for frame in self._raw.frames(wanted, stream):
             if pooler and stream == IMAGES and frame.image.shape[1::-1] == self._camera.size:
                 grey = pooler.pool(frame.image)
-                frame = frame._replace(image=grey if frame.image.dtype.kind == "f" else grey.round().astype(frame.image.dtype))
+                frame = frame._replace(
+                    image=grey if frame.image.dtype.kind == "f" else grey.round().astype(frame.image.dtype)
+                )
             yield frame
 
     def fixes(self) -> np.ndarray:

@@ -48,9 +48,11 @@ class Denoiser:
         """`visible` is a (height, width) mask of the pixels to keep."""
         self._dropped, self._name = dropped, name
         self._limits = (
-            round(1000 * settings.background_ms), round(1000 * settings.refractory_ms),
-            float(settings.hot_ratio), float(settings.flash_ratio),
-        )  # fmt: skip
+            round(1000 * settings.background_ms),
+            round(1000 * settings.refractory_ms),
+            float(settings.hot_ratio),
+            float(settings.flash_ratio),
+        )
         # A border of one pixel spares the kernel any test for the sensor's edge.
         self._status = np.pad(np.where(visible, KEPT, MASKED).astype(np.uint8), 1)
         self._last_us = np.full(self._status.shape, _LONG_AGO)
@@ -82,10 +84,17 @@ class Denoiser:
 
 @njit(cache=True, nogil=True)
 def _judge(
-    events: np.ndarray, status: np.ndarray, last_us: np.ndarray, fired: np.ndarray,
-    clock_us: np.ndarray, usual_bin: np.ndarray,
-    background_us: int, refractory_us: int, hot_ratio: float, flash_ratio: float,
-) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+    events: np.ndarray,
+    status: np.ndarray,
+    last_us: np.ndarray,
+    fired: np.ndarray,
+    clock_us: np.ndarray,
+    usual_bin: np.ndarray,
+    background_us: int,
+    refractory_us: int,
+    hot_ratio: float,
+    flash_ratio: float,
+) -> tuple[np.ndarray, np.ndarray]:
     verdicts, counts = np.empty(len(events), np.uint8), np.zeros(len(REASONS), np.int64)
     height, width = status.shape[0] - 2, status.shape[1] - 2
     one, two = np.uint64(1), np.uint64(2)
@@ -112,10 +121,15 @@ def _judge(
                 verdict = FLASH if flash else status[y + one, x + one]
                 if verdict == KEPT:
                     around_us = max(
-                        last_us[y, x], last_us[y, x + one], last_us[y, x + two],
-                        last_us[y + one, x], last_us[y + one, x + two],
-                        last_us[y + two, x], last_us[y + two, x + one], last_us[y + two, x + two],
-                    )  # fmt: skip
+                        last_us[y, x],
+                        last_us[y, x + one],
+                        last_us[y, x + two],
+                        last_us[y + one, x],
+                        last_us[y + one, x + two],
+                        last_us[y + two, x],
+                        last_us[y + two, x + one],
+                        last_us[y + two, x + two],
+                    )
                     alone = (background_us > 0) & (event.t - background_us > around_us)
                     soon = event.t - refractory_us < last_us[y + one, x + one]
                     verdict = REFRACTORY if soon else BACKGROUND * alone

@@ -83,9 +83,7 @@ def coalesce(chunks: Iterable[np.ndarray], at_least: int = CHUNK_EVENTS // 4) ->
 
 def find_fields(names: list[str]) -> dict[str, str]:
     """Which of `names` holds x, y, t and p, for those that one does."""
-    return {
-        field: name for field, known in FIELD_NAMES.items() for name in names if name.lower() in known
-    }
+    return {field: name for field, known in FIELD_NAMES.items() for name in names if name.lower() in known}
 
 
 def as_events(array: np.ndarray, name: str = "the event array") -> np.ndarray:

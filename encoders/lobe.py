@@ -94,9 +94,7 @@ class RunningLobe(RunningEncoder):
         self._across = np.stack(
             [_gaussian(lobe.columns, sd, lobe.wraps) for sd in (lobe.blur, lobe.surround, lobe.contrast)]
         )
-        self._down = np.stack(
-            [_gaussian(lobe.rows, sd, False) for sd in (0, lobe.surround, lobe.contrast)]
-        )
+        self._down = np.stack([_gaussian(lobe.rows, sd, False) for sd in (0, lobe.surround, lobe.contrast)])
         self._adaptation = np.zeros((3, lobe.size), np.float32)
         self._adaptation[0] = 0 if lobe.mean is None else lobe.mean
         self._adaptation[1] = 1 if lobe.variance is None else lobe.variance
@@ -107,9 +105,15 @@ class RunningLobe(RunningEncoder):
         lobe = self.lobe
         grids = np.ascontiguousarray(views, np.float32).reshape(-1, lobe.rows, lobe.columns)
         return _contrasts(
-            grids, self._across, self._down, self._windows,
-            float(lobe.dark), lobe.surround > 0, lobe.contrast > 0, lobe.level_rows,
-        )  # fmt: skip
+            grids,
+            self._across,
+            self._down,
+            self._windows,
+            float(lobe.dark),
+            lobe.surround > 0,
+            lobe.contrast > 0,
+            lobe.level_rows,
+        )
 
     def features(self, views: np.ndarray) -> np.ndarray:
         """The contrasts after adaptation: what the vPNs code."""
@@ -187,9 +191,15 @@ def _standardise(values: np.ndarray) -> None:
 
 @njit(cache=True, fastmath=True, nogil=True)
 def _contrasts(
-    grids: np.ndarray, across: np.ndarray, down: np.ndarray, windows: np.ndarray,
-    dark: float, surround: bool, contrast: bool, level_rows: bool,
-) -> np.ndarray:  # fmt: skip
+    grids: np.ndarray,
+    across: np.ndarray,
+    down: np.ndarray,
+    windows: np.ndarray,
+    dark: float,
+    surround: bool,
+    contrast: bool,
+    level_rows: bool,
+) -> np.ndarray:
     features = np.zeros((len(grids), *windows.shape), np.float32)
     for view in range(len(grids)):
         grid = _blur(grids[view], across[0], down[0])

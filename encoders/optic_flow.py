@@ -54,7 +54,10 @@ class Bilinear:
         """Eq. 9, with the minus sign that descent needs. `rate` is relative to the largest stable one."""
         luminance, change = _luminance_and_change(*babble[:3])
         power = np.square(luminance).sum(axis=1) * np.square(change).sum(axis=1)
-        return cls(_descend(luminance.astype(np.float32), change.astype(np.float32), target, rate / (power + power.mean())), babble.dt_s)
+        return cls(
+            _descend(luminance.astype(np.float32), change.astype(np.float32), target, rate / (power + power.mean())),
+            babble.dt_s,
+        )
 
     def estimate(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
         luminance, change = _luminance_and_change(before, after, self.dt_s)
@@ -114,8 +117,12 @@ class Normalised:
         """Quadratic terms are fitted too, and dropped, so that the fields are right at the centre."""
         flow, weight = cls._flow(babble.before, babble.after)
         heading, left = babble.heading_rad, babble.left_m
-        terms = np.column_stack([np.ones_like(left), heading, left, babble.velocity[:, 0], heading**2, left**2, heading * left])
-        fits = [np.linalg.solve((terms.T * w) @ terms, (terms.T * w) @ f) for f, w in zip(flow.T, weight.T, strict=True)]
+        terms = np.column_stack(
+            [np.ones_like(left), heading, left, babble.velocity[:, 0], heading**2, left**2, heading * left]
+        )
+        fits = [
+            np.linalg.solve((terms.T * w) @ terms, (terms.T * w) @ f) for f, w in zip(flow.T, weight.T, strict=True)
+        ]
         return cls(np.array(fits).T[:4])
 
     def estimate(self, before: np.ndarray, after: np.ndarray, rotation_rad_s: float) -> np.ndarray:
@@ -131,4 +138,6 @@ class Normalised:
     @staticmethod
     def _flow(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         correlation, contrast = sector_sums(before, after)
-        return correlation / (contrast + 1e-30), contrast / (contrast + FLAT * contrast.mean(axis=-1, keepdims=True) + 1e-30)
+        return correlation / (contrast + 1e-30), contrast / (
+            contrast + FLAT * contrast.mean(axis=-1, keepdims=True) + 1e-30
+        )

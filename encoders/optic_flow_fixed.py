@@ -41,7 +41,10 @@ class FixedPointFlow:
         determinant = _determinant(columns)
         if determinant <= 0:
             return np.zeros(2, np.int64)
-        solved = (_determinant([moments if k == unknown else columns[k] for k in range(3)]) // determinant for unknown in (1, 2))
+        solved = (
+            _determinant([moments if k == unknown else columns[k] for k in range(3)]) // determinant
+            for unknown in (1, 2)
+        )
         return np.array([value * scale >> 2 * WEIGHT_BITS for value, scale in zip(solved, self._to_units, strict=True)])
 
     @staticmethod

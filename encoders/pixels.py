@@ -71,7 +71,13 @@ class _RunningPixels(RunningEncoder):
         images = s.turned(views.reshape(-1, s.rows, s.columns), self.shifts, s.window)
         bicubic = s.preprocessing == "ardin"
         images = np.ascontiguousarray(images.reshape(-1, s.rows, s.window), np.float32)
-        method = _resizer(s.rows, s.height, bicubic), _resizer(s.window, s.width, bicubic), s.preprocessing == "thesis", bicubic, float(s.norm)
+        method = (
+            _resizer(s.rows, s.height, bicubic),
+            _resizer(s.window, s.width, bicubic),
+            s.preprocessing == "thesis",
+            bicubic,
+            float(s.norm),
+        )
         parts = in_threads(lambda _, span: _prepare(images[span], *method), len(images), least=16)
         return np.concatenate(parts).reshape(len(views), self.headings, 1, -1)
 
@@ -86,7 +92,9 @@ def _resizer(before: int, after: int, bicubic: bool) -> np.ndarray:
 
 
 @njit(cache=True, fastmath=True, nogil=True)
-def _prepare(images: np.ndarray, down: np.ndarray, across: np.ndarray, equalise: bool, ardin: bool, norm: float) -> np.ndarray:
+def _prepare(
+    images: np.ndarray, down: np.ndarray, across: np.ndarray, equalise: bool, ardin: bool, norm: float
+) -> np.ndarray:
     prepared = np.zeros((len(images), down.shape[1], across.shape[1]), np.float32)
     line = np.empty(across.shape[1], np.float32)
     for index in range(len(images)):

@@ -105,7 +105,7 @@ def _xml(path: Path) -> bytes:
 
 
 def _from_gpx(root: ElementTree.Element, path: Path) -> list[Positions]:
-    tracks = []
+    tracks: list[Positions] = []
     for track in root.findall("{*}trk") or root.findall("{*}rte"):
         points = track.findall(".//{*}trkpt") or track.findall("{*}rtept")
         degrees = np.array([(p.attrib["lat"], p.attrib["lon"]) for p in points], float).reshape(-1, 2)
@@ -116,7 +116,7 @@ def _from_gpx(root: ElementTree.Element, path: Path) -> list[Positions]:
 
 
 def _from_kml(root: ElementTree.Element, path: Path) -> list[Positions]:
-    tracks = []
+    tracks: list[Positions] = []
     for mark in root.findall(".//{*}Placemark"):
         lines = " ".join(line.text or "" for line in mark.findall(".//{*}LineString/{*}coordinates"))
         points = [point.split(",")[1::-1] for point in lines.replace(", ", ",").split()]

@@ -18,7 +18,9 @@ from lava_models.errors import RecordingError
 PICTURE_FRAMES = 64
 
 
-def survey(recording: Recording, progress: Callable[[float], None] | None = None) -> tuple[dict[str, Any], np.ndarray | None]:
+def survey(
+    recording: Recording, progress: Callable[[float], None] | None = None
+) -> tuple[dict[str, Any], np.ndarray | None]:
     """The facts, as plain data; and the events in each pixel, or the mean of some frames."""
     facts: dict[str, Any] = {"path": recording.name, "format": recording.format, "topics": recording.topics}
     facts |= {"sensor": recording.sensor, "size": recording.size}
@@ -71,11 +73,20 @@ def _survey_events(recording: Recording, facts: dict[str, Any]) -> np.ndarray:
     if span_us and not 0 <= duration_s < (span_us[-1] - span_us[0]) / 1e6 + 600:  # A stray time at one end.
         duration_s = (span_us[-1] - span_us[0]) / 1e6
     facts |= {
-        "events": count, "on": on, "t_first_us": first, "t_last_us": last, "duration_s": duration_s,
+        "events": count,
+        "on": on,
+        "t_first_us": first,
+        "t_last_us": last,
+        "duration_s": duration_s,
         "rate_hz": round(count / duration_s, 1) if duration_s > 0 else None,
-        "max_x": max_x, "max_y": max_y, "sum_x": sum_x, "sum_y": sum_y, "backward_steps": backward,
-        "hot_pixels": len(cleaned.denoiser.hot_pixels), "left_out": dict((+faults).most_common()),
-    }  # fmt: skip
+        "max_x": max_x,
+        "max_y": max_y,
+        "sum_x": sum_x,
+        "sum_y": sum_y,
+        "backward_steps": backward,
+        "hot_pixels": len(cleaned.denoiser.hot_pixels),
+        "left_out": dict((+faults).most_common()),
+    }
     return picture
 
 

@@ -126,9 +126,15 @@ class EventCutter:
             while first < len(events):
                 self._advance(int(events["t"][first]))
                 first = _accumulate(
-                    events, verdicts, first, self._end_us - self._view_us, self._view_us,
-                    self._cells, self._counts, self._tally,
-                )  # fmt: skip
+                    events,
+                    verdicts,
+                    first,
+                    self._end_us - self._view_us,
+                    self._view_us,
+                    self._cells,
+                    self._counts,
+                    self._tally,
+                )
 
     def _advance(self, now_us: int) -> None:
         """Close the views that ended by `now_us`."""
@@ -157,9 +163,8 @@ class EventCutter:
         self._counts[:], self._tally[:] = 0, 0
 
     def _collect(self, now_us: int | None) -> Views:
-        if now_us is not None and self.origin_us is not None:
-            if now_us - self._end_us <= MAX_GAP_US:
-                self._advance(now_us)
+        if now_us is not None and self.origin_us is not None and now_us - self._end_us <= MAX_GAP_US:
+            self._advance(now_us)
         done, self._done = self._done, ([], [])
         return Views.of(*done, self._viewing)
 
@@ -173,9 +178,15 @@ def make_cutter(camera: Camera, viewing: Viewing, name: str) -> Cutter:
 
 @njit(cache=True, nogil=True)
 def _accumulate(
-    events: np.ndarray, verdicts: np.ndarray, first: int, start_us: int, view_us: int,
-    cells: np.ndarray, counts: np.ndarray, tally: np.ndarray,
-) -> int:  # fmt: skip
+    events: np.ndarray,
+    verdicts: np.ndarray,
+    first: int,
+    start_us: int,
+    view_us: int,
+    cells: np.ndarray,
+    counts: np.ndarray,
+    tally: np.ndarray,
+) -> int:
     """Count events from `first` to the end of the view, and return where that is."""
     slices, kept, index = len(counts), 0, np.uint64(first)
     while index < len(events) and events[index].t < start_us + view_us:
@@ -188,4 +199,4 @@ def _accumulate(
             tally[verdicts[index]] += 1
         index += np.uint64(1)
     tally[KEPT] += kept
-    return np.int64(index)
+    return np.int64(index)  # type: ignore[return-value]

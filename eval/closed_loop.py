@@ -23,7 +23,13 @@ START_OFFSET_M = 0.5
 RESET_M = 2.5
 CARRIES, CARRY_VIEWS, PLACED_M = 200, 20, 4.0
 
-STEP = np.dtype([(name, "f8") for name in ("east_m", "north_m", "heading_rad", "along_m", "left_m", "confidence", "place", "turn_deg")] + [("reset", "?")])
+STEP = np.dtype(
+    [
+        (name, "f8")
+        for name in ("east_m", "north_m", "heading_rad", "along_m", "left_m", "confidence", "place", "turn_deg")
+    ]
+    + [("reset", "?")]
+)
 
 
 @dataclass(frozen=True)
@@ -110,7 +116,12 @@ def standard_ride(
 
 
 def carried(
-    memory: Memory, world: World, track: Track, backend: str | None = None, seed: int = 0, conditions: Conditions = SECOND_RIDE
+    memory: Memory,
+    world: World,
+    track: Track,
+    backend: str | None = None,
+    seed: int = 0,
+    conditions: Conditions = SECOND_RIDE,
 ) -> np.ndarray:
     """Carry the agent, unawares, from one random place to the next; it is led on a little at each.
 

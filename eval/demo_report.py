@@ -65,10 +65,14 @@ def demo_report(demo: Demo, out: Path) -> Report:
     plan = demo.plan
     report.section(
         "What it would cost on Loihi",
-        f"The network fits {plan['cores']} of a Loihi 2's {plan['cores_available']} cores. A view at one heading would take about "
-        f"{1e6 * plan['dynamic_energy_j_per_view']:.1f} µJ of dynamic energy, and its scan of {plan['headings']} headings "
-        f"{1e6 * plan['dynamic_energy_j_per_scan']:.0f} µJ. In real time the chip's static power ({1e3 * plan['static_energy_j_per_scan']:.0f} mJ per "
-        f"view) and the host's work ({1e3 * plan['host']['energy_j_per_scan']:.0f} mJ at {plan['host']['watts']:.0f} W, {plan['host']['basis']}) dwarf that. {plan['basis']}",
+        f"The network fits {plan['cores']} of a Loihi 2's {plan['cores_available']} cores. A view at one heading "
+        "would take about "
+        f"{1e6 * plan['dynamic_energy_j_per_view']:.1f} µJ of dynamic energy, and its scan of {plan['headings']} "
+        "headings "
+        f"{1e6 * plan['dynamic_energy_j_per_scan']:.0f} µJ. In real time the chip's static power "
+        f"({1e3 * plan['static_energy_j_per_scan']:.0f} mJ per "
+        f"view) and the host's work ({1e3 * plan['host']['energy_j_per_scan']:.0f} mJ at "
+        f"{plan['host']['watts']:.0f} W, {plan['host']['basis']}) dwarf that. {plan['basis']}",
     )
     return report
 
@@ -78,7 +82,9 @@ def _map(demo: Demo) -> Figure:
     figure, axes = new_figure(height=float(np.clip(8.5 * extent[1] / extent[0] + 0.5, 3, 7)))
     draw_map(axes, demo.scene)
     east, north = (demo.truth(axis) for axis in demo.second.ride.poses[:, :2].T)
-    dots = axes.scatter(east, north, c=demo.readings["familiarity"], s=28, cmap="viridis", rasterized=True, label="second ride")
+    dots = axes.scatter(
+        east, north, c=demo.readings["familiarity"], s=28, cmap="viridis", rasterized=True, label="second ride"
+    )
     axes.annotate("start", (east[0], north[0]), (0, 10), textcoords="offset points", ha="center")
     axes.legend(loc="best")
     figure.colorbar(dots, label="familiarity", shrink=0.8)
@@ -94,8 +100,12 @@ def _pipeline(demo: Demo, out: Path) -> Figure:
     view = next(iter(demo.memory.views(events))).grids[:1]
     spikes = contents.encoder.start(scan=False).encode(view)
     cells = tuple(p.source for p in circuit.projections if p.rule)
-    fired = Network(Circuit(circuit.inputs, circuit.steps, circuit.populations, circuit.projections, cells)).run(spikes)[0]
-    scene = Renderer(demo.scene.world, ride.conditions.light, 720, 120).render(ride.poses[round(SHOWN_S * 1e6 / TICK_US)])
+    fired = Network(Circuit(circuit.inputs, circuit.steps, circuit.populations, circuit.projections, cells)).run(
+        spikes
+    )[0]
+    scene = Renderer(demo.scene.world, ride.conditions.light, 720, 120).render(
+        ride.poses[round(SHOWN_S * 1e6 / TICK_US)]
+    )
 
     figure = Figure((10, 6.4), layout="constrained")
     axes = figure.subplot_mosaic("ss;ru;rp;vk", width_ratios=[1, 1.6], height_ratios=[1.3, 1, 1, 1.1])
@@ -133,7 +143,10 @@ def _place_and_turn(demo: Demo) -> Figure:
 
 def _parity(demo: Demo) -> Figure:
     figure, axes = new_figure(height=2.6)
-    for readings, colour, label in ((demo.reference, ORANGE, "float reference"), (demo.readings, BLUE, "spiking model")):
+    for readings, colour, label in (
+        (demo.reference, ORANGE, "float reference"),
+        (demo.readings, BLUE, "spiking model"),
+    ):
         axes.plot(readings["time_s"], readings["familiarity"], color=colour, linewidth=0.9, label=label)
     axes.set(xlabel="time on the second ride (s)", ylabel="familiarity", ylim=(0, None))
     axes.legend(ncols=2, loc="lower left")

@@ -39,10 +39,14 @@ def evaluate(protocol: str, out: str | os.PathLike[str], **options: Any) -> dict
 def write_result(protocol: str, result: Result, settings: Mapping[str, Any], out: Path) -> dict[str, Any]:
     results = plain(
         {
-            "protocol": protocol, "headline": result.headline, "settings": settings,
-            "seeds": result.seeds, "versions": versions(), **result.details,
+            "protocol": protocol,
+            "headline": result.headline,
+            "settings": settings,
+            "seeds": result.seeds,
+            "versions": versions(),
+            **result.details,
         }
-    )  # fmt: skip
+    )
     result.report.write(out / "report.html", with_files=True)
     with replacing(out / "results.json") as partial:
         partial.write_text(json.dumps(results, indent=2, allow_nan=False) + "\n", encoding="utf-8")

@@ -21,7 +21,9 @@ _work: list[tuple[Callable[..., Any], Sequence[tuple[Any, ...]]]] = []
 
 
 def in_parallel(
-    function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], progress: Callable[[float], None] | None = None,
+    function: Callable[..., T],
+    tasks: Sequence[tuple[Any, ...]],
+    progress: Callable[[float], None] | None = None,
     isolated: bool = False,
 ) -> list[T]:
     """`function(*task)` for each task. Workers are forked, so neither needs to be picklable.

@@ -33,6 +33,9 @@ def recall_report(memory: Memory, readings: np.ndarray, ride: str) -> Report:
         panel.scatter(when, values, s=6, c=np.where(on, BLUE, GREY), linewidths=0, rasterized=True)
         panel.set_ylabel(label)
     axes[-1].set_xlabel("time (s)" if timed else "view")
-    report.section("The readings", "Blue views were judged to be on a route. Grey ones were not, so their place and turn are guesses.")
+    report.section(
+        "The readings",
+        "Blue views were judged to be on a route. Grey ones were not, so their place and turn are guesses.",
+    )
     report.figure("readings", figure, "Each column of the readings over the ride")
     return report

@@ -27,11 +27,15 @@ def against_the_authors(folder: Path, habitat: Habitat) -> dict[str, Any]:
     ours = np.array([habitat.views(p, h, np.zeros(1))[0] for p, h in zip(raw["img_pos"], raw["heading"], strict=False)])
     count = len(theirs)
     matlab = {
-        "active PNs": record["PN_activity"][:count].mean(), "active KCs": record["KC_activity"][:count].mean(),
+        "active PNs": record["PN_activity"][:count].mean(),
+        "active KCs": record["KC_activity"][:count].mean(),
         "depleted weights": np.mean(record["weight_matrix_KC_EN"] < DEPLETED),
         "response after / before": record["EN_activity"][-count:].mean() / record["EN_activity"][:count].mean(),
-    }  # fmt: skip
-    return {"renderer_correlation": correlation(ours.ravel(), theirs.ravel()), "recorded_run": {"matlab": matlab, "ardin": ardin_on(theirs)}}
+    }
+    return {
+        "renderer_correlation": correlation(ours.ravel(), theirs.ravel()),
+        "recorded_run": {"matlab": matlab, "ardin": ardin_on(theirs)},
+    }
 
 
 def ardin_on(frames: np.ndarray) -> dict[str, float]:
@@ -45,6 +49,8 @@ def ardin_on(frames: np.ndarray) -> dict[str, float]:
     network.run(spikes, np.full(len(frames), EVERYBODY))
     before, pns, kcs = np.mean(active, axis=0)
     return {
-        "active PNs": pns, "active KCs": kcs, "depleted weights": float(np.mean(network.weights()[0] < DEPLETED)),
+        "active PNs": pns,
+        "active KCs": kcs,
+        "depleted weights": float(np.mean(network.weights()[0] < DEPLETED)),
         "response after / before": network.run(spikes).mean() / before,
-    }  # fmt: skip
+    }

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import matplotlib
 from matplotlib.figure import Figure
 
 from kenyon.readings import as_text
@@ -21,8 +20,8 @@ from lava_models.files import replacing
 
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#8a8a8a"
 _PALETTE = [BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#222222", GREY, "#7a4fbf"]
-STYLE = {
-    "axes.prop_cycle": matplotlib.cycler(color=_PALETTE),
+STYLE: Any = {
+    "axes.prop_cycle": f"cycler(color={_PALETTE})",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 10,

@@ -48,7 +48,9 @@ class Footage:
         folder = tempfile.TemporaryDirectory(prefix="kenyon-")
         bags = [Path(folder.name) / f"{index}.bag" for index in range(len(rides))]
         in_parallel(write_recording, list(zip(rides, bags, strict=True)))
-        footage = [cls(open_recording(bag), ride.camera, own_positions(ride)) for ride, bag in zip(rides, bags, strict=True)]
+        footage = [
+            cls(open_recording(bag), ride.camera, own_positions(ride)) for ride, bag in zip(rides, bags, strict=True)
+        ]
         for one in footage:
             one._folder = folder
         return footage
@@ -108,7 +110,9 @@ class Pair:
 
     def _work_out(self, taught: Viewer, repeated: Viewer) -> Truth:
         shape, first, second = (len(repeated.times_s), len(taught.times_s)), self.teach.positions, self.repeat.positions
-        points = (points_of_views(second, repeated, first), points_of_views(first, taught)) if first and second else None
+        points = (
+            (points_of_views(second, repeated, first), points_of_views(first, taught)) if first and second else None
+        )
         apart_m = cdist(*points).astype(np.float32) if points else None
         if self.matrix is not None:
             if self.matrix.shape != shape:
@@ -135,7 +139,7 @@ def directions(points_m: np.ndarray, over_m: float) -> np.ndarray:
     along_m = path_length_m(points_m[known], over_m / 4)
     here_m = np.interp(np.arange(len(points_m)), known, along_m)
     ends = [[np.interp(here_m + way * over_m, along_m, axis) for axis in points_m[known].T] for way in (1, -1)]
-    return np.subtract(*ends).T.astype(np.float32)
+    return np.subtract(ends[0], ends[1]).T.astype(np.float32)
 
 
 def own_footage(setup: Setup, source: Source, positions: Path | None = None) -> Footage:
@@ -149,7 +153,10 @@ def own_footage(setup: Setup, source: Source, positions: Path | None = None) -> 
 def own_pair(setup: Setup) -> Pair:
     if setup.teach is None or setup.repeat is None:
         raise SettingError("this protocol needs two rides: --teach and --repeat.")
-    teach, repeat = own_footage(setup, setup.teach, setup.teach_positions), own_footage(setup, setup.repeat, setup.repeat_positions)
+    teach, repeat = (
+        own_footage(setup, setup.teach, setup.teach_positions),
+        own_footage(setup, setup.repeat, setup.repeat_positions),
+    )
     matrix = _matrix(setup.ground_truth) if setup.ground_truth else None
     return Pair("own", teach, repeat, matrix, tolerance_m=setup.tolerance_m)
 
@@ -169,15 +176,16 @@ def public_pairs(setup: Setup, only: str | None = None) -> list[Pair]:
     """Those of the public sets that are in the data folder."""
     pairs, present = [], lambda name: only in (None, name) and setup.folder(name)
     if folder := present("brisbane"):
-        rides = (_folder(folder, ride, "forward") for ride in ("sunset2", "sunset1"))
-        pairs.append(Pair("brisbane", *rides, matrix=_matrix(folder / "sunset2_sunset1_GT.npy"), widen=3))
+        teach, repeat = (_folder(folder, ride, "forward") for ride in ("sunset2", "sunset1"))
+        pairs.append(Pair("brisbane", teach, repeat, matrix=_matrix(folder / "sunset2_sunset1_GT.npy"), widen=3))
     for name, rides_of_set, within in (("nordland", ("summer", "winter"), 1), ("qcr", ("reference", "query"), 2)):
         if folder := present(name):
             teach, repeat = (_folder(folder, ride, "forward") for ride in rides_of_set)
             index = np.arange(len(teach.grids(teach.plain_viewing())))
             pairs.append(Pair(name, teach, repeat, matrix=np.abs(index[:, None] - index) <= within))
     if folder := present("sussex"):
-        pairs.append(Pair("sussex", *(_folder(folder, ride, "panorama") for ride in ("teach", "repeat")), tolerance_m=0.5))
+        teach, repeat = (_folder(folder, ride, "panorama") for ride in ("teach", "repeat"))
+        pairs.append(Pair("sussex", teach, repeat, tolerance_m=0.5))
     return pairs
 
 

@@ -57,7 +57,12 @@ class Subject:
 
     @staticmethod
     def create(
-        model: ModelSpec, like: Any, camera: CameraLike, seed: int, backend: str | None, settings: Mapping[str, Any],
+        model: ModelSpec,
+        like: Any,
+        camera: CameraLike,
+        seed: int,
+        backend: str | None,
+        settings: Mapping[str, Any],
         encoder: Path | None = None,
     ) -> Subject:
         """Of the `settings`, a model ignores those that belong to other models."""

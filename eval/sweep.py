@@ -86,7 +86,10 @@ _VERSION = versions().get("kenyon")
 
 
 def sweep(
-    file: str | os.PathLike[str], out: str | os.PathLike[str], scheduler: str | None = None, progress: Callable[[float], None] | None = None
+    file: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    scheduler: str | None = None,
+    progress: Callable[[float], None] | None = None,
 ) -> dict[str, Any]:
     """Run the cells that `out` does not hold yet. Failed ones are listed, and tried again next time."""
     cells, folder = _read_cells(Path(file)), Path(out) / "cells"
@@ -102,13 +105,21 @@ def sweep(
                 progress(done / len(todo))
     else:
         _locally(todo, progress)
-    rows = [{"route": c.route.name, "model": c.model, **c.settings, "seed": c.seed} | _stored(path) for c, path in zip(cells, paths, strict=True)]
+    rows = [
+        {"route": c.route.name, "model": c.model, **c.settings, "seed": c.seed} | _stored(path)
+        for c, path in zip(cells, paths, strict=True)
+    ]
     keys = [key for key in rows[0] if key in ("route", "model", *cells[0].settings)]
-    failed, summary = [row for row in rows if "error" in row], over_seeds([r for r in rows if "error" not in r], keys, ("tracked recall", "AUC"))
+    failed, summary = (
+        [row for row in rows if "error" in row],
+        over_seeds([r for r in rows if "error" not in r], keys, ("tracked recall", "AUC")),
+    )
     with matplotlib.rc_context(STYLE):
         report = _report(summary, failed, keys)
     headline = {"cells": len(cells), "failed": len(failed), "results": summary}
-    return write_result("sweep", Result(headline, report, sorted({c.seed for c in cells}), {"cells": rows}), read_toml(file), Path(out))
+    return write_result(
+        "sweep", Result(headline, report, sorted({c.seed for c in cells}), {"cells": rows}), read_toml(file), Path(out)
+    )
 
 
 def run_cell(cell: Cell) -> Row:
@@ -128,7 +139,7 @@ def _read_cells(file: Path) -> list[Cell]:
         raise SettingError(f"{file}: settings must be a table, and each route needs a name of its own.")
     for model in set(grid.models) - set(MODELS):
         raise SettingError(f"{file}: there is no model {model!r}; choose from {', '.join(MODELS)}.")
-    axes = [[_anchored(route, file.parent) for route in grid.routes], grid.models, grid.seeds]
+    axes: list[Any] = [[_anchored(route, file.parent) for route in grid.routes], grid.models, grid.seeds]
     axes += [values if isinstance(values, list) else [values] for values in settings.values()]
     cells = list(itertools.islice(itertools.product(*axes), MAX_CELLS + 1))
     check_range("the number of cells", len(cells), 1, MAX_CELLS)
@@ -193,7 +204,8 @@ def _on_one_core(cell: Cell) -> Row:
 def _report(summary: list[Row], failed: list[Row], keys: list[str]) -> Report:
     report = Report(
         "Sweep",
-        "Each cell teaches one ride and recalls another, as in the protocol `places`. AUC is for on or off the route, with half of "
+        "Each cell teaches one ride and recalls another, as in the protocol `places`. AUC is for on or off the "
+        "route, with half of "
         "it taught. Figures are means over the seeds, and sd is their spread.",
         [(f"{len(summary):,}", "combinations"), (f"{len(failed):,}", "cells failed")],
     )

@@ -46,4 +46,7 @@ if __name__ == "__main__":
     compartments = len(memory.contents.routes[0].starts)
     best = overlaps[:compartments, -steps:].sum(axis=1).argmax()
     place = memory.contents.routes[0].starts[best]
-    print(f"{'ok' if spikes.any() and place <= 6 else 'wrong'}: {spikes.sum():.0f} spikes of our own; view 4 is near taught view {place}")
+    print(
+        f"{'ok' if spikes.any() and place <= 6 else 'wrong'}: {spikes.sum():.0f} spikes of our own; view 4 is near "
+        f"taught view {place}"
+    )

@@ -43,12 +43,19 @@ def operations_by_layer(counts: Counts, placement: Placement | None = None) -> d
     for core in placement.cores if placement else ():
         if core.population not in counts.neuron_updates:  # Partial sums, taken to send at every step.
             steps = core.neurons * counts.presentations * placement.circuit["steps"]  # type: ignore[union-attr]
-            layers.setdefault(core.population, Counter()).update(neuron_updates=steps, synaptic_ops=steps, messages=steps)
-    return {name: Counter({kind: total / counts.presentations for kind, total in layer.items()}) for name, layer in layers.items()}  # type: ignore[misc]
+            layers.setdefault(core.population, Counter()).update(
+                neuron_updates=steps, synaptic_ops=steps, messages=steps
+            )
+    return {
+        name: Counter({kind: total / counts.presentations for kind, total in layer.items()})
+        for name, layer in layers.items()
+    }  # type: ignore[misc]
 
 
 def energy_by_layer(counts: Counts, costs: Costs, placement: Placement | None = None) -> dict[str, Estimate]:
-    return {name: dynamic_energy(costs, **operations) for name, operations in operations_by_layer(counts, placement).items()}
+    return {
+        name: dynamic_energy(costs, **operations) for name, operations in operations_by_layer(counts, placement).items()
+    }
 
 
 def total(layers: dict[str, Estimate]) -> Estimate:
@@ -63,6 +70,9 @@ def latency_s(counts: Counts, costs: Costs, placement: Placement) -> float:
         synapses[core.population] += core.synapses
     return steps * costs.barrier_s.value + max(
         steps * core.neurons * costs.neuron_s.value
-        + layers[core.population]["synaptic_ops"] * core.synapses / max(synapses[core.population], 1) * costs.synaptic_op_s.value
+        + layers[core.population]["synaptic_ops"]
+        * core.synapses
+        / max(synapses[core.population], 1)
+        * costs.synaptic_op_s.value
         for core in placement.cores
     )

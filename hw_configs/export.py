@@ -45,7 +45,9 @@ def _summed_weights(circuit: Circuit) -> dict[tuple[str, str], np.ndarray]:
 def _chain(circuit: Circuit) -> list[list[str]]:
     """The populations as layers, each fed by the one before it alone."""
     layers, placed = [[INPUT]], {INPUT}
-    while following := [name for name in circuit.sizes if any(p.target == name and p.source in layers[-1] for p in circuit.projections)]:
+    while following := [
+        name for name in circuit.sizes if any(p.target == name and p.source in layers[-1] for p in circuit.projections)
+    ]:
         if placed & set(following):
             raise SettingError(
                 f"netx holds a chain of layers, but {min(placed & set(following))} is also fed from its own "
@@ -64,7 +66,10 @@ def _netx(circuit: Circuit, path: Path) -> str:
     with h5py.File(path, "w") as file:
         file.attrs.update(steps_per_view=circuit.steps, input_message_bits=16 * circuit.graded_input)
         for index, (sources, targets) in enumerate(zip(layers, layers[1:], strict=False)):
-            blocks = [[weights.get((s, t), np.zeros((circuit.sizes[t], circuit.sizes[s]), np.int32)) for s in sources] for t in targets]
+            blocks = [
+                [weights.get((s, t), np.zeros((circuit.sizes[t], circuit.sizes[s]), np.int32)) for s in sources]
+                for t in targets
+            ]
             matrix, layer = np.block(blocks), file.create_group(f"layer/{index}")
             _check_netx_weights(matrix, targets[0])
             layer["type"], layer["shape"] = np.bytes_("dense"), [len(matrix)]
@@ -72,12 +77,16 @@ def _netx(circuit: Circuit, path: Path) -> str:
             layer.create_dataset("weight", data=matrix, compression="gzip", shuffle=True)
             kinds = {_netx_neuron(neurons[name], last=targets == layers[-1]) for name in targets}
             if len(kinds) > 1:
-                raise SettingError(f"a netx layer has one kind of neuron, and {', '.join(targets)} differ. NIR can hold them.")
+                raise SettingError(
+                    f"a netx layer has one kind of neuron, and {', '.join(targets)} differ. NIR can hold them."
+                )
             for key, value in kinds.pop():
                 layer[f"neuron/{key}"] = np.bytes_(value) if isinstance(value, str) else value
             bias = np.concatenate([np.broadcast_to(_bias(neurons[name]), circuit.sizes[name]) for name in targets])
             if np.any(bias % 2**NETX_BIAS_EXP):
-                raise SettingError(f"netx holds only biases that are multiples of {2**NETX_BIAS_EXP}. NIR can hold this one.")
+                raise SettingError(
+                    f"netx holds only biases that are multiples of {2**NETX_BIAS_EXP}. NIR can hold this one."
+                )
             if bias.any():
                 layer["bias"] = bias >> NETX_BIAS_EXP
     summing = " Its last layer sends the running sum of its input." * isinstance(neurons[layers[-1][0]], Graded)
@@ -110,7 +119,10 @@ def _nir(circuit: Circuit, path: Path) -> str:
     """Time is in steps, and each equation is the one whose Euler step is the circuit's."""
     import nir
 
-    index = {name: INPUT if name == INPUT else f"{k}_{''.join(c if c.isalnum() else '_' for c in name)}" for k, name in enumerate(circuit.sizes)}
+    index = {
+        name: INPUT if name == INPUT else f"{k}_{''.join(c if c.isalnum() else '_' for c in name)}"
+        for k, name in enumerate(circuit.sizes)
+    }
     nodes: dict[str, Any] = {INPUT: nir.Input(np.array([circuit.inputs]))}
     edges, entry = [], dict(index)
     for population in circuit.populations:
@@ -120,11 +132,16 @@ def _nir(circuit: Circuit, path: Path) -> str:
             continue
         tau_u, tau_v, bias = 4096 / (neuron.du + 1), 4096 / max(neuron.dv, 1), ones * _bias(neuron) / 64
         if neuron.dv:
-            nodes[name] = nir.CubaLIF(tau_u * ones, tau_v * ones, tau_v * ones, tau_v * bias, neuron.vth * ones, w_in=tau_u * ones)
+            nodes[name] = nir.CubaLIF(
+                tau_u * ones, tau_v * ones, tau_v * ones, tau_v * bias, neuron.vth * ones, w_in=tau_u * ones
+            )
             continue
         # Without a leak: a leaky current into an integrate-and-fire neuron.
         entry[population.name] = f"{name}_current"
-        nodes |= {entry[population.name]: nir.LI(tau_u * ones, tau_u * ones, bias), name: nir.IF(ones, neuron.vth * ones)}
+        nodes |= {
+            entry[population.name]: nir.LI(tau_u * ones, tau_u * ones, bias),
+            name: nir.IF(ones, neuron.vth * ones),
+        }
         edges.append((entry[population.name], name))
     for (source, target), weights in _summed_weights(circuit).items():
         link = f"{index[source]}_to_{index[target]}"
@@ -133,5 +150,10 @@ def _nir(circuit: Circuit, path: Path) -> str:
     for output in circuit.outputs:
         nodes[f"{index[output]}_output"] = nir.Output(np.array([circuit.sizes[output]]))
         edges.append((index[output], f"{index[output]}_output"))
-    nir.write(path, nir.NIRGraph(nodes, edges, {"dt": 1.0, "reset_every_steps": circuit.steps, "synaptic_delay_steps": 1}))
-    return f"NIR cannot say that neurons are reset every {circuit.steps} steps and that each Linear takes a step; its metadata does."
+    nir.write(
+        path, nir.NIRGraph(nodes, edges, {"dt": 1.0, "reset_every_steps": circuit.steps, "synaptic_delay_steps": 1})
+    )
+    return (
+        f"NIR cannot say that neurons are reset every {circuit.steps} steps and that each Linear takes a step; "
+        "its metadata does."
+    )

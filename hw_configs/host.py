@@ -29,7 +29,9 @@ class HostMeter:
         yield
         self.seconds[name] += time.process_time() - before_s  # type: ignore[assignment]
         if self._readable:
-            self._joules += ((self._read("energy_uj") or 0) - (before_uj or 0)) % (self._read("max_energy_range_uj") or 2**63) / 1e6
+            self._joules += (
+                ((self._read("energy_uj") or 0) - (before_uj or 0)) % (self._read("max_energy_range_uj") or 2**63) / 1e6
+            )
 
     @property
     def watts(self) -> float:

@@ -21,7 +21,10 @@ MAX_INPUT_BYTES = 2 << 30
 
 
 def write_job(
-    folder: Path, circuit: dict[str, Any], batches: Iterable[tuple[np.ndarray, np.ndarray]], finish: Callable[[Path], dict[str, Any]]
+    folder: Path,
+    circuit: dict[str, Any],
+    batches: Iterable[tuple[np.ndarray, np.ndarray]],
+    finish: Callable[[Path], dict[str, Any]],
 ) -> None:
     """`batches` are input spikes with their expected response. `finish` may add files, and returns facts."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -51,7 +54,9 @@ def read_facts(folder: Path, name: str = "job.json") -> dict[str, Any]:
     try:
         return json.loads((folder / name).read_text(encoding="utf-8"))
     except (OSError, ValueError):
-        raise SettingError(f"{folder} is not a whole job: its {name} cannot be read. Make one with `kenyon loihi pack`.") from None
+        raise SettingError(
+            f"{folder} is not a whole job: its {name} cannot be read. Make one with `kenyon loihi pack`."
+        ) from None
 
 
 def _gathered(batches: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +65,9 @@ def _gathered(batches: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndar
         held.append((spikes, response))
         size += spikes.nbytes + response.nbytes
         if size > MAX_INPUT_BYTES:
-            raise SettingError(f"a job holds at most {MAX_INPUT_BYTES >> 30} GiB of spikes. Choose a part with --start and --end.")
+            raise SettingError(
+                f"a job holds at most {MAX_INPUT_BYTES >> 30} GiB of spikes. Choose a part with --start and --end."
+            )
     return np.concatenate([spikes for spikes, _ in held]), np.concatenate([response for _, response in held])
 
 

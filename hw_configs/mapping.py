@@ -47,13 +47,19 @@ class Placement:
 def fit(circuit: Circuit, profile: Profile) -> Placement:
     """Place a circuit for recall."""
     if not circuit.integer:
-        raise DoesNotFitError("Loihi has no stock Izhikevich neuron. The model ardin-lif is the same network in its LIF.")
+        raise DoesNotFitError(
+            "Loihi has no stock Izhikevich neuron. The model ardin-lif is the same network in its LIF."
+        )
     limits, plain = profile.limits, circuit.frozen().plain()
     for population in list(plain["populations"]):
         if _fan_in(_incoming(plain, population["name"])).max() > int(limits.input_axons_per_core):
             _add_partial_sums(plain, population, int(limits.input_axons_per_core))
-    if not int(limits.graded_spike_bits) and (plain["graded_input"] or any(p["kind"] == "Graded" for p in plain["populations"])):
-        raise DoesNotFitError(f"the circuit sends graded spikes, which {profile.description} has not. Loihi 2 has: oheo-gulch.")
+    if not int(limits.graded_spike_bits) and (
+        plain["graded_input"] or any(p["kind"] == "Graded" for p in plain["populations"])
+    ):
+        raise DoesNotFitError(
+            f"the circuit sends graded spikes, which {profile.description} has not. Loihi 2 has: oheo-gulch."
+        )
     cores, spans = [], {INPUT: {INPUT: slice(0, plain["inputs"])}}
     for population in plain["populations"]:
         parts = _divide(population, _incoming(plain, population["name"]), limits)
@@ -121,18 +127,29 @@ def _divide(population: Plain, incoming: list[Plain], limits: Limits) -> list[tu
             axons += block.shape[1] if dense else np.count_nonzero(np.bincount(block.indices))
             synapses += block.size
             total_bits += block.size * (weight_bits + (0 if dense else max(count - 1, 63).bit_length()))
-        return Core(f"{name}.{len(parts)}", whole, count, int(axons), synapses, math.ceil((total_bits + AXON_BITS * axons) / 8))
+        return Core(
+            f"{name}.{len(parts)}",
+            str(whole),
+            count,
+            int(axons),
+            synapses,
+            math.ceil((total_bits + AXON_BITS * axons) / 8),
+        )
 
     while first < population["size"]:
         low, high = 0, min(population["size"] - first, int(limits.neurons_per_core))
         while low < high:
             core = load(middle := (low + high + 1) // 2)
-            fits = core.input_axons <= int(limits.input_axons_per_core) and core.synapse_bytes <= int(limits.synapse_bytes_per_core)
+            fits = core.input_axons <= int(limits.input_axons_per_core) and core.synapse_bytes <= int(
+                limits.synapse_bytes_per_core
+            )
             low, high = (middle, high) if fits else (low, middle - 1)
         if not low:
             raise DoesNotFitError(
-                f"one neuron of {whole} needs {load(1).input_axons:,} axons and {load(1).synapse_bytes:,} bytes of synapses, and a core "
-                f"has {int(limits.input_axons_per_core):,} and {int(limits.synapse_bytes_per_core):,}. It would fit with fewer inputs."
+                f"one neuron of {whole} needs {load(1).input_axons:,} axons and {load(1).synapse_bytes:,} bytes of "
+                "synapses, and a core "
+                f"has {int(limits.input_axons_per_core):,} and {int(limits.synapse_bytes_per_core):,}. It would fit "
+                "with fewer inputs."
             )
         parts.append((load(low), slice(first, first + low)))
         first += low
@@ -154,9 +171,15 @@ def _split(plain: Plain, spans: dict[str, dict[str, slice]]) -> Plain:
     projections: list[Plain] = []
     for projection in plain["projections"]:
         for target, rows in spans[projection["target"]].items():
-            blocks = {source: projection["weights"][rows, columns] for source, columns in spans[projection["source"]].items()}
+            blocks = {
+                source: projection["weights"][rows, columns] for source, columns in spans[projection["source"]].items()
+            }
             # A part with no synapses at all keeps one empty connection, or Lava would not find it.
-            used = {source: block for source, block in blocks.items() if block.size} or dict([next(iter(blocks.items()))])
-            projections += [projection | {"source": s, "target": target, "weights": b, "rule": None} for s, b in used.items()]
+            used = {source: block for source, block in blocks.items() if block.size} or dict(
+                [next(iter(blocks.items()))]
+            )
+            projections += [
+                projection | {"source": s, "target": target, "weights": b, "rule": None} for s, b in used.items()
+            ]
     outputs = [name for output in plain["outputs"] for name in spans[output]]
     return plain | {"populations": populations, "projections": projections, "outputs": outputs}

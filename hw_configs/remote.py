@@ -19,7 +19,14 @@ from lava_models.errors import BackendError, SettingError
 from lava_models.files import replacing
 from lava_models.settings import check_range, from_plain
 
-SENT = ("job.json", "network.npz", "input.npz", "expected.npz", "run_job.py", *(f"lava_models/{m}.py" for m in CARRIED_MODULES))
+SENT = (
+    "job.json",
+    "network.npz",
+    "input.npz",
+    "expected.npz",
+    "run_job.py",
+    *(f"lava_models/{m}.py" for m in CARRIED_MODULES),
+)
 SUBMISSION = "submission.json"
 SSH_FAILED = 255
 
@@ -50,7 +57,9 @@ class Remote:
             raise BackendError("there is no `ssh` command here. Install OpenSSH.") from None
         if done.returncode:
             cause = " ".join(done.stderr.decode(errors="replace").replace("@@", "").split())[-400:]
-            hint = f" Check that `ssh {self.host}` works, and has accepted the host's key." * (done.returncode == SSH_FAILED)
+            hint = f" Check that `ssh {self.host}` works, and has accepted the host's key." * (
+                done.returncode == SSH_FAILED
+            )
             raise BackendError(f"{self.host}: {cause or f'exit status {done.returncode}'}{hint}")
         return done.stdout.decode(errors="replace")
 
@@ -59,10 +68,18 @@ class Remote:
 
 
 def submit(
-    job: Path, host: str, *, python: str = "python3", directory: str = "kenyon-jobs", ssh_config: Path | None = None,
-    partition: str | None = None, board: str | None = None, simulate: bool = False,
-    time_limit_s: float = 3600, dry_run: bool = False,
-) -> list[str]:  # fmt: skip
+    job: Path,
+    host: str,
+    *,
+    python: str = "python3",
+    directory: str = "kenyon-jobs",
+    ssh_config: Path | None = None,
+    partition: str | None = None,
+    board: str | None = None,
+    simulate: bool = False,
+    time_limit_s: float = 3600,
+    dry_run: bool = False,
+) -> list[str]:
     """Copy a job to a new folder under `directory` and start it. Returns the command that does so."""
     read_facts(job)
     check_range("the time limit", time_limit_s, 0.1, 10**7)

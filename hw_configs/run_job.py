@@ -1,8 +1,8 @@
 """Runs the job in this file's folder. It needs Python 3.10 and Lava, and nothing else of Kenyon.
 
-    python run_job.py run [--simulate] [--time-limit SECONDS]    run it and wait
-    python run_job.py start ...                                  the same, detached from the login
-    python run_job.py report                                     print its state, log and results
+python run_job.py run [--simulate] [--time-limit SECONDS]    run it and wait
+python run_job.py start ...                                  the same, detached from the login
+python run_job.py report                                     print its state, log and results
 """
 
 from __future__ import annotations

@@ -44,7 +44,9 @@ def train_encoder(
     for views in Viewer(recording, fitted, Viewing(recording.sensor, *size)):
         groups.append(views.grids[:, 0])
         if sum(map(len, groups)) > MOST_PANORAMAS:
-            raise SettingError(f"training takes at most {MOST_PANORAMAS:,} views. Use --frame-step, or --start and --end.")
+            raise SettingError(
+                f"training takes at most {MOST_PANORAMAS:,} views. Use --frame-step, or --start and --end."
+            )
     return train(np.concatenate(groups), layers, epochs, seed, progress)
 
 
@@ -53,7 +55,15 @@ def behind_encoder(design: Callable[[Brief], Contents], brief: Brief, path: str 
     code, camera = Code.of(path), _all_round(brief.camera)
     (columns, rows), length = code.autoencoder().size, len(code.autoencoder().code_mean)
     viewing = brief.viewing({"columns": columns, "rows": rows})
-    as_row = {"columns": length, "rows": 1, "window": length, "width": length, "height": 1, "preprocessing": "plain", "adapt_views": 0}
+    as_row = {
+        "columns": length,
+        "rows": 1,
+        "window": length,
+        "width": length,
+        "height": 1,
+        "preprocessing": "plain",
+        "adapt_views": 0,
+    }
     contents = design(replace(brief, camera=Camera("forward", size=(length, 1)), sensor="frames", presets=as_row))
     step = max(round(SCAN_STEP_DEG * columns / 360), 1)
     shifts = tuple(shift for shift in brief.geometry(viewing)["shifts"] if shift % step == 0)

@@ -39,9 +39,11 @@ class Route:
             raise SettingError(f"the route {self.name!r} needs a time and a distance for each view.")
         starts = self.starts
         if starts is not None and not (
-            starts.ndim == 1 and starts.dtype.kind in "iu" and starts[:1].tolist() == [0]
+            starts.ndim == 1
+            and starts.dtype.kind in "iu"
+            and starts[:1].tolist() == [0]
             and np.all(starts < np.append(starts[1:], self.views))
-        ):  # fmt: skip
+        ):
             raise SettingError(f"the compartments of the route {self.name!r} are out of order.")
 
 

@@ -46,9 +46,15 @@ def place_odds(z: np.ndarray, news: float, sharpness: float, hold: float) -> np.
 
 @njit(cache=True, fastmath=True)
 def route_evidence(
-    z: np.ndarray, news: float, habit: np.ndarray, expected: np.ndarray,
-    conviction: float, neutral: float, surprise: float, habituation: float,
-) -> float:  # fmt: skip
+    z: np.ndarray,
+    news: float,
+    habit: np.ndarray,
+    expected: np.ndarray,
+    conviction: float,
+    neutral: float,
+    surprise: float,
+    habituation: float,
+) -> float:
     """The log likelihood ratio of on to off the route: how well the `expected` places match.
 
     Somewhere along a route there is always a place that resembles a strange scene, for as long as

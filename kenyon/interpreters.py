@@ -92,9 +92,14 @@ class PlaceInterpreter:
             back_deg = tracking.centring * self._parallax_deg
             turn_deg = heading_deg + tracking.approach_deg * math.tanh(back_deg / tracking.approach_deg)
         return Verdict(
-            scores.max(), belief.confidence, on_route, route.name, self._at_end,
-            *_where(route, belief.view), turn_deg,
-        )  # fmt: skip
+            scores.max(),
+            belief.confidence,
+            on_route,
+            route.name,
+            self._at_end,
+            *_where(route, belief.view),
+            turn_deg,
+        )
 
 
 class NoveltyInterpreter:

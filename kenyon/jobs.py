@@ -24,10 +24,21 @@ from lava_models.errors import ProcessError
 from lava_models.network import Network
 
 
-def pack(contents: Contents, ride: Viewer, folder: Path, chip: str | os.PathLike[str] = DEFAULT_PROFILE, profile: bool = False) -> None:
+def pack(
+    contents: Contents,
+    ride: Viewer,
+    folder: Path,
+    chip: str | os.PathLike[str] = DEFAULT_PROFILE,
+    profile: bool = False,
+) -> None:
     """With `profile`, the job also measures power and time, on the first views replayed on the chip."""
     circuit, board = circuit_of(contents), load_profile(chip)
-    placement, encoder, network, replayed = fit(circuit, board), contents.encoder.start(scan=True), Network(circuit), Network(circuit)
+    placement, encoder, network, replayed = (
+        fit(circuit, board),
+        contents.encoder.start(scan=True),
+        Network(circuit),
+        Network(circuit),
+    )
 
     def batches() -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for views in ride:
@@ -40,7 +51,9 @@ def pack(contents: Contents, ride: Viewer, folder: Path, chip: str | os.PathLike
         """The memory and the times stay on this machine, for `results`."""
         memory_file.write(contents, partial / "route.h5")
         np.save(partial / "times.npy", ride.times_s)
-        estimate = energy.total(energy.energy_by_layer((replayed if profile else network).counts, board.costs, placement))
+        estimate = energy.total(
+            energy.energy_by_layer((replayed if profile else network).counts, board.costs, placement)
+        )
         return {"model": contents.model, "profile": profile, "estimated_energy_j_per_view": estimate._asdict()}
 
     write_job(folder, placement.circuit, batches(), finish)
@@ -48,13 +61,20 @@ def pack(contents: Contents, ride: Viewer, folder: Path, chip: str | os.PathLike
 
 def results(folder: Path) -> tuple[np.ndarray, dict[str, Any]]:
     """The readings from a finished job's own spikes, and how those compare with what was expected."""
-    job, outcome, contents = read_facts(folder), read_facts(folder, "result.json"), memory_file.read(folder / "route.h5")
+    job, outcome, contents = (
+        read_facts(folder),
+        read_facts(folder, "result.json"),
+        memory_file.read(folder / "route.h5"),
+    )
     try:
         response, expected = (np.load(folder / name)["response"] for name in ("result.npz", "expected.npz"))
         times_s, differing = np.load(folder / "times.npy"), np.any(response.reshape(expected.shape) != expected, axis=1)
     except (OSError, ValueError, KeyError, EOFError) as error:
         raise ProcessError(f"the results in {folder} are damaged, or not this job's: {error}") from error
-    interpreter, scans = make_interpreter(contents), response.astype(np.int32).reshape(len(times_s), -1, expected.shape[1])
+    interpreter, scans = (
+        make_interpreter(contents),
+        response.astype(np.int32).reshape(len(times_s), -1, expected.shape[1]),
+    )
     readings = np.array([(view, times_s[view], *interpreter.read(scan)) for view, scan in enumerate(scans)], READING)
     comparison = {"presentations": len(expected), "differing": int(differing.sum())}
     return readings, outcome | comparison | {"estimated_energy_j_per_view": job["estimated_energy_j_per_view"]}

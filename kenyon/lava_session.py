@@ -42,7 +42,9 @@ class LavaSession(Session):
         self._waiting: deque[int] = deque()
 
     def learned(self) -> Circuit:
-        weights = np.split(self._report()[1].astype(weight_type(self._circuit)), np.cumsum(self._body.weight_counts))
+        weights: list[np.ndarray] = np.split(
+            self._report()[1].astype(weight_type(self._circuit)), np.cumsum(self._body.weight_counts)
+        )
         return self._circuit.with_learned(weights)
 
     def counts(self) -> Counts:

@@ -26,8 +26,8 @@ from kenyon.models.model import Brief
 from kenyon.teaching import teach
 from kenyon.viewer import Progress, Viewer, fit_camera
 from lava_models.circuit import Circuit
-from lava_models.errors import BackendError, RecordingError, SettingError
 from lava_models.counts import Counts
+from lava_models.errors import BackendError, RecordingError, SettingError
 
 log = logging.getLogger("kenyon")
 
@@ -151,7 +151,11 @@ def learn(
 
 
 def untaught(
-    recording: Recording, camera: CameraLike, model: str | Circuit, seed: int, settings: Mapping[str, Any],
+    recording: Recording,
+    camera: CameraLike,
+    model: str | Circuit,
+    seed: int,
+    settings: Mapping[str, Any],
     encoder: str | os.PathLike[str] | None = None,
 ) -> Memory:
     """An empty memory for recordings like this one."""

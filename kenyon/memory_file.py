@@ -97,9 +97,14 @@ def _store(file: h5py.File, name: str, values: np.ndarray) -> None:
         file[name] = values
         return
     file.create_dataset(
-        name, data=values, chunks=(min(values.size, 1 << 22),), compression="gzip",
-        compression_opts=9 if values.nbytes < 1 << 20 else 2, shuffle=values.itemsize > 1, fletcher32=True,
-    )  # fmt: skip
+        name,
+        data=values,
+        chunks=(min(values.size, 1 << 22),),
+        compression="gzip",
+        compression_opts=9 if values.nbytes < 1 << 20 else 2,
+        shuffle=values.itemsize > 1,
+        fletcher32=True,
+    )
 
 
 def _unpack(node: dict[str, Any], file: h5py.File) -> Any:

@@ -33,7 +33,10 @@ def circuit_of(contents: Contents) -> Circuit:
 
 
 def plan(
-    contents: Contents, ride: Iterable[Views], profile: str | os.PathLike[str] = DEFAULT_PROFILE, cpu_watts: float | None = None
+    contents: Contents,
+    ride: Iterable[Views],
+    profile: str | os.PathLike[str] = DEFAULT_PROFILE,
+    cpu_watts: float | None = None,
 ) -> dict[str, Any]:
     """Plain data. If the circuit does not fit, `fits` is false and `problem` says why."""
     chip, circuit = load_profile(profile), circuit_of(contents)
@@ -45,7 +48,11 @@ def plan(
         notes = _check_widths(circuit, counts, chip)
     except DoesNotFitError as error:
         return facts | {"fits": False, "problem": str(error)}
-    return facts | {"fits": True, "basis": f"Every chip figure is {ESTIMATE}.", "notes": notes} | _costs(contents, chip, placement, counts, views, meter)
+    return (
+        facts
+        | {"fits": True, "basis": f"Every chip figure is {ESTIMATE}.", "notes": notes}
+        | _costs(contents, chip, placement, counts, views, meter)
+    )
 
 
 def _run(contents: Contents, circuit: Circuit, ride: Iterable[Views], meter: HostMeter) -> tuple[Counts, int]:
@@ -83,17 +90,32 @@ def _check_widths(circuit: Circuit, counts: Counts, chip: Profile) -> list[str]:
         if 64 * peak * min(circuit.steps, 4096 / (getattr(population.neuron, "du", 4095) + 1)) > 2**23:
             notes.append(f"The current of {population.name} could pass 24 bits and wrap, as it does in the simulator.")
     if circuit.steps & (circuit.steps - 1):
-        notes.append(f"The chip may reset neurons only at powers of two, and this circuit's views have {circuit.steps} steps.")
+        notes.append(
+            f"The chip may reset neurons only at powers of two, and this circuit's views have {circuit.steps} steps."
+        )
     return notes
 
 
-def _costs(contents: Contents, chip: Profile, placement: Placement, counts: Counts, views: int, meter: HostMeter) -> dict[str, Any]:
-    layers, operations = energy.energy_by_layer(counts, chip.costs, placement), energy.operations_by_layer(counts, placement)
-    one, headings, cores = energy.total(layers), len(contents.encoder.shifts), Counter(core.population for core in placement.cores)
+def _costs(
+    contents: Contents, chip: Profile, placement: Placement, counts: Counts, views: int, meter: HostMeter
+) -> dict[str, Any]:
+    layers, operations = (
+        energy.energy_by_layer(counts, chip.costs, placement),
+        energy.operations_by_layer(counts, placement),
+    )
+    one, headings, cores = (
+        energy.total(layers),
+        len(contents.encoder.shifts),
+        Counter(core.population for core in placement.cores),
+    )
     static_w = placement.chips * chip.costs.static_w_per_chip.value
     host_s = {stage: seconds / views for stage, seconds in meter.seconds.items()}
     kernel_s = host_s.pop("kernel")
-    per_view = {"dynamic": one.mid * headings, "static": static_w * view_period_s(contents), "host": meter.watts * sum(host_s.values())}
+    per_view = {
+        "dynamic": one.mid * headings,
+        "static": static_w * view_period_s(contents),
+        "host": meter.watts * sum(host_s.values()),
+    }
     per_km, basis = views_per_km(contents)
     return {
         "chips": placement.chips,
@@ -109,13 +131,24 @@ def _costs(contents: Contents, chip: Profile, placement: Placement, counts: Coun
         "dynamic_energy_j_per_scan": per_view["dynamic"],
         "static_power_w": static_w,
         "static_energy_j_per_scan": per_view["static"],
-        "host": {"cpu_s_per_scan": host_s, "watts": meter.watts, "basis": meter.basis, "energy_j_per_scan": per_view["host"]},
+        "host": {
+            "cpu_s_per_scan": host_s,
+            "watts": meter.watts,
+            "basis": meter.basis,
+            "energy_j_per_scan": per_view["host"],
+        },
         "kernel_cpu_s_per_scan": kernel_s,
-        "energy_j_per_km": {part: joules * per_km for part, joules in per_view.items()} | {"total": sum(per_view.values()) * per_km},
+        "energy_j_per_km": {part: joules * per_km for part, joules in per_view.items()}
+        | {"total": sum(per_view.values()) * per_km},
         "views_per_km": per_km,
         "views_per_km_basis": basis,
         "layers": {
-            name: {"cores": cores[name], **operations[name], "peak_input": counts.peak_input.get(name), "dynamic_energy_j": layer.mid}
+            name: {
+                "cores": cores[name],
+                **operations[name],
+                "peak_input": counts.peak_input.get(name),
+                "dynamic_energy_j": layer.mid,
+            }
             for name, layer in layers.items()
         },
     }
@@ -129,7 +162,12 @@ def view_period_s(contents: Contents) -> float:
 
 
 def views_per_km(contents: Contents) -> tuple[float, str]:
-    known = [(r.views, int(r.distances_mm[-1])) for r in contents.routes if r.distances_mm is not None and r.distances_mm[-1]]
+    known = [
+        (r.views, int(r.distances_mm[-1])) for r in contents.routes if r.distances_mm is not None and r.distances_mm[-1]
+    ]
     if not known:
-        return 1000 / ASSUMED_M_PER_VIEW, f"assumed: {ASSUMED_M_PER_VIEW} m per view; learn with --positions for the true figure"
+        return (
+            1000 / ASSUMED_M_PER_VIEW,
+            f"assumed: {ASSUMED_M_PER_VIEW} m per view; learn with --positions for the true figure",
+        )
     return 1e6 * sum(views for views, _ in known) / sum(mm for _, mm in known), "as taught"

@@ -56,9 +56,7 @@ class Session:
     def _run(self, grids: np.ndarray, teacher: np.ndarray | None) -> Iterator[np.ndarray]:
         raise NotImplementedError
 
-    def _batches(
-        self, grids: np.ndarray, teacher: np.ndarray | None
-    ) -> Iterator[tuple[np.ndarray, np.ndarray | None]]:
+    def _batches(self, grids: np.ndarray, teacher: np.ndarray | None) -> Iterator[tuple[np.ndarray, np.ndarray | None]]:
         for first in range(0, len(grids), self.batch):
             span = slice(first, first + self.batch)
             yield grids[span], None if teacher is None else teacher[span]

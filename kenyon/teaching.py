@@ -15,8 +15,8 @@ from kenyon.contents import Contents, Levels, Matrix, Route
 from kenyon.interpreters import familiarity
 from kenyon.tracker import Tracking
 from lava_models.circuit import EVERYBODY, Circuit
-from lava_models.longrange import joined, with_compartments
 from lava_models.counts import Counts
+from lava_models.longrange import joined, with_compartments
 
 LEVEL_SAMPLES = 32
 
@@ -45,9 +45,10 @@ def _teach_compartments(
     lobe, old = contents.encoder, contents.network
     assert contents.tracking and isinstance(lobe, OpticLobe)
     starts, exposures = _divide(ride, lobe, contents.tracking)
+    banks = contents.tracking.banks
     if lobe.adapt_views and not contents.routes:
         contents = replace(contents, encoder=_adapted(lobe, exposures))
-    exposures = _turned(exposures, contents.tracking.banks, lobe.wraps)
+    exposures = _turned(exposures, banks, lobe.wraps)
     if isinstance(old, Circuit):
         blank: Circuit | Matrix = with_compartments(old, len(exposures))
     else:
@@ -120,4 +121,5 @@ def _levels(contents: Contents, samples: np.ndarray, backend: str) -> Levels:
     views = np.concatenate([samples, samples[..., ::-1]])
     with closing(open_session(contents, backend, scan=False)) as session:
         scores = np.array([familiarity(contents, r)[0] for r in session.respond(views)]).reshape(2, -1)
-    return Levels(*scores.mean(axis=1).tolist(), float(np.sqrt(scores.var(axis=1).mean())))
+    taught, untaught = scores.mean(axis=1).tolist()
+    return Levels(taught, untaught, float(np.sqrt(scores.var(axis=1).mean())))

@@ -129,10 +129,21 @@ class Tracker:
         s = self._settings
         z, news = standardise(scores, self._previous, chance * s.spread, s.spread, s.prior_compartments)
         self._off, mass, expected = _advance(
-            self._belief, self._scratch, self._off, place_odds(z, news, s.sharpness, s.hold),
-            self._firsts, self._compartments, self._bounds, SPEEDS, self._mixing, self._prior,
-            s.leave, s.join, s.jump, s.skip,
-        )  # fmt: skip
+            self._belief,
+            self._scratch,
+            self._off,
+            place_odds(z, news, s.sharpness, s.hold),
+            self._firsts,
+            self._compartments,
+            self._bounds,
+            SPEEDS,
+            self._mixing,
+            self._prior,
+            s.leave,
+            s.join,
+            s.jump,
+            s.skip,
+        )
         self._log_odds += route_evidence(
             z, news, self._habit, expected, s.conviction, s.neutral, s.surprise, s.habituation
         )
@@ -155,10 +166,21 @@ def _speed_changes(prior: np.ndarray, shift: float) -> np.ndarray:
 
 @njit(cache=True, fastmath=True)
 def _advance(
-    belief: np.ndarray, mixed: np.ndarray, off: float, odds: np.ndarray, firsts: np.ndarray,
-    compartments: np.ndarray, bounds: np.ndarray, speeds: np.ndarray, mixing: np.ndarray,
-    prior: np.ndarray, leave: float, join: float, jump: float, skip: float,
-) -> tuple[float, np.ndarray, np.ndarray]:  # fmt: skip
+    belief: np.ndarray,
+    mixed: np.ndarray,
+    off: float,
+    odds: np.ndarray,
+    firsts: np.ndarray,
+    compartments: np.ndarray,
+    bounds: np.ndarray,
+    speeds: np.ndarray,
+    mixing: np.ndarray,
+    prior: np.ndarray,
+    leave: float,
+    join: float,
+    jump: float,
+    skip: float,
+) -> tuple[float, np.ndarray, np.ndarray]:
     """Move the belief on by a view and weigh it.
 
     Returns the chance of being off, the belief by place, and by compartment before the weighing.
@@ -223,9 +245,13 @@ def _move(source: np.ndarray, target: np.ndarray, by: int, share: float) -> None
 
 @njit(cache=True, fastmath=True)
 def _summarise(
-    mass: np.ndarray, bounds: np.ndarray, firsts: np.ndarray, compartments: np.ndarray,
-    views: np.ndarray, positions: np.ndarray,
-) -> tuple[int, float, float, float]:  # fmt: skip
+    mass: np.ndarray,
+    bounds: np.ndarray,
+    firsts: np.ndarray,
+    compartments: np.ndarray,
+    views: np.ndarray,
+    positions: np.ndarray,
+) -> tuple[int, float, float, float]:
     """The centre of the three likeliest neighbouring places, and their surroundings' share of the belief."""
     route, best, most = 0, 0, -1.0
     for candidate in range(len(bounds) - 1):

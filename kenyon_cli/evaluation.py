@@ -17,7 +17,9 @@ Out = Annotated[Path, Option("--out", help="The folder for results.json, report.
 
 @reads_recording
 def evaluate(
-    protocol: Annotated[str, Argument(help="capacity, parity, places, seville, inputs, follow, energy, compass, corridor or sweep.")],
+    protocol: Annotated[
+        str, Argument(help="capacity, parity, places, seville, inputs, follow, energy, compass, corridor or sweep.")
+    ],
     out: Out,
     file: Annotated[Path | None, Argument(help="For sweep: its TOML file.")] = None,
     data: Annotated[Path | None, Option(help="The folder with seville/, brisbane/ and the other public sets.")] = None,
@@ -25,15 +27,21 @@ def evaluate(
     repeat: Annotated[Path | None, Option(help="Your own second ride.")] = None,
     camera: Annotated[str | None, Option(help=CAMERA_HELP)] = None,
     other: Annotated[list[Path] | None, Option(help="For capacity: a ride elsewhere, to splice in.")] = None,
-    video: Annotated[Path | None, Option(help="For capacity: forward video beside the taught events; see --offset.")] = None,
+    video: Annotated[
+        Path | None, Option(help="For capacity: forward video beside the taught events; see --offset.")
+    ] = None,
     other_video: Annotated[list[Path] | None, Option(help="For capacity: video of a ride elsewhere.")] = None,
-    ground_truth: Annotated[Path | None, Option(help="A .npy matrix, with a row for each view of the second ride.")] = None,
+    ground_truth: Annotated[
+        Path | None, Option(help="A .npy matrix, with a row for each view of the second ride.")
+    ] = None,
     teach_positions: Annotated[Path | None, Option(help="Positions of the taught ride.")] = None,
     repeat_positions: Annotated[Path | None, Option(help="Positions of the second ride.")] = None,
     tolerance_m: Annotated[float | None, Option(help="Positions this close are the same place.")] = None,
     model: Annotated[list[str] | None, Option(help="A model to test; give it again for more.")] = None,
     settings: Settings = None,
-    backend: Annotated[str | None, Option(help="Where the spiking models run. Default: direct; lava for parity.")] = None,
+    backend: Annotated[
+        str | None, Option(help="Where the spiking models run. Default: direct; lava for parity.")
+    ] = None,
     seed: Seed = 0,
     seeds: Annotated[int | None, Option(help="How many seeds.")] = None,
     length_m: Annotated[float | None, Option(help="The length of a simulated route.")] = None,
@@ -41,9 +49,13 @@ def evaluate(
     track: Annotated[Path | None, Option(help="Simulate along the tracks of this GPX, KML, KMZ or CSV file.")] = None,
     sky: Annotated[Path | None, Option(help="A 360 degree photograph for the simulated sky.")] = None,
     sensor: Annotated[str | None, Option(help="Simulate only frames, or only events.")] = None,
-    cpu_watts: Annotated[float | None, Option(help="For energy: a busy core's power, where RAPL cannot be read.")] = None,
+    cpu_watts: Annotated[
+        float | None, Option(help="For energy: a busy core's power, where RAPL cannot be read.")
+    ] = None,
     profile: Annotated[str, Option(help="For energy: a chip's profile, by name or as a TOML file.")] = "oheo-gulch",
-    encoder: Annotated[Path | None, Option(help="A trained autoencoder to feed the models; compass then trains none.")] = None,
+    encoder: Annotated[
+        Path | None, Option(help="A trained autoencoder to feed the models; compass then trains none.")
+    ] = None,
     test_texture: Annotated[Path | None, Option(help="For corridor: an image for the unseen walls.")] = None,
     scheduler: Annotated[str | None, Option(help="For sweep: the address of a Dask scheduler.")] = None,
     *,
@@ -63,19 +75,29 @@ def evaluate(
 
             offset_s = reading.pop("offset_s", 0.0) if video or protocol == "capacity" else 0.0
             results = harness.evaluate(
-                protocol, out, **options, others=other or (), other_videos=other_video or (), offset_s=offset_s,
+                protocol,
+                out,
+                **options,
+                others=other or (),
+                other_videos=other_video or (),
+                offset_s=offset_s,
                 models=[name for names in model or () for name in names.split(",")],
-                settings=parse_settings(settings), progress=progress,
-            )  # fmt: skip
+                settings=parse_settings(settings),
+                progress=progress,
+            )
     print(json.dumps(results["headline"], indent=2))
     say(f"wrote {out / 'results.json'} and {out / 'report.html'}")
     if results["headline"].get("failed"):
-        raise ProcessError(f"{results['headline']['failed']} cells failed; the report lists them. Run again to retry those.")
+        raise ProcessError(
+            f"{results['headline']['failed']} cells failed; the report lists them. Run again to retry those."
+        )
 
 
 def bench(
     out: Annotated[Path, Option(help="The folder for results.json, report.html and tables.")] = Path("out/bench"),
-    only: Annotated[list[str] | None, Option(help="Run only this part: peers, live, readers, models or commands.")] = None,
+    only: Annotated[
+        list[str] | None, Option(help="Run only this part: peers, live, readers, models or commands.")
+    ] = None,
     scale: Annotated[float, Option(min=0.001, max=100, help="Multiply every size by this.")] = 1.0,
 ) -> None:
     """Time Kenyon beside its peers, and every reader, model and command at two sizes."""

@@ -27,7 +27,9 @@ def plan(
     memory: MemoryFile,
     recording: Recording,
     chip: Annotated[str, Option("--chip", "--profile", help=CHIP_HELP)] = "oheo-gulch",
-    cpu_watts: Annotated[float | None, Option(help="A busy core's power on the host, where RAPL cannot be read.")] = None,
+    cpu_watts: Annotated[
+        float | None, Option(help="A busy core's power on the host, where RAPL cannot be read.")
+    ] = None,
     as_json: AsJson = False,
     *,
     reading: dict[str, Any],
@@ -58,15 +60,20 @@ def _described(plan: dict[str, Any]) -> str:
         "",
         f"{'per view and heading':22}{'cores':>6}{'synaptic ops':>14}{'neuron updates':>16}{'uJ':>9}",
         *(
-            f"{name:22}{layer['cores']:>6}{layer['synaptic_ops']:>14,.0f}{layer['neuron_updates']:>16,.0f}{1e6 * layer['dynamic_energy_j']:>9.3f}"
+            f"{name:22}{layer['cores']:>6}{layer['synaptic_ops']:>14,.0f}{layer['neuron_updates']:>16,.0f}"
+            f"{1e6 * layer['dynamic_energy_j']:>9.3f}"
             for name, layer in plan["layers"].items()
         ),
         "",
-        f"one heading   {1e6 * plan['dynamic_energy_j_per_view']:.3g} uJ dynamic ({1e6 * low:.3g} to {1e6 * high:.3g}), in {1e6 * plan['latency_s_per_view']:,.0f} us",
+        f"one heading   {1e6 * plan['dynamic_energy_j_per_view']:.3g} uJ dynamic ({1e6 * low:.3g} to "
+        f"{1e6 * high:.3g}), in {1e6 * plan['latency_s_per_view']:,.0f} us",
         f"full scan     {1e6 * plan['dynamic_energy_j_per_scan']:,.1f} uJ dynamic, for {plan['headings']} headings",
-        f"static        {1e6 * plan['static_energy_j_per_scan']:,.0f} uJ per scan in real time, at {plan['static_power_w']:g} W",
-        f"host          {1e6 * host['energy_j_per_scan']:,.0f} uJ per scan at {host['watts']:.3g} W ({host['basis']}): {stages}",
-        f"per km        {per_km['total']:.3g} J: {per_km['dynamic']:.3g} dynamic, {per_km['static']:.3g} static, {per_km['host']:.3g} host "
+        f"static        {1e6 * plan['static_energy_j_per_scan']:,.0f} uJ per scan in real time, at "
+        f"{plan['static_power_w']:g} W",
+        f"host          {1e6 * host['energy_j_per_scan']:,.0f} uJ per scan at {host['watts']:.3g} W "
+        f"({host['basis']}): {stages}",
+        f"per km        {per_km['total']:.3g} J: {per_km['dynamic']:.3g} dynamic, {per_km['static']:.3g} static, "
+        f"{per_km['host']:.3g} host "
         f"({plan['views_per_km']:,.0f} views, {plan['views_per_km_basis']})",
         *(f"note: {note}" for note in plan["notes"]),
     ]
@@ -77,7 +84,9 @@ def _described(plan: dict[str, Any]) -> str:
 def export(
     memory: MemoryFile,
     output: Annotated[Path, Option("--output", "-o", help="The file to write.")],
-    kind: Annotated[str | None, Option("--format", help="netx or nir. Default: nir for a name in .nir, else netx.")] = None,
+    kind: Annotated[
+        str | None, Option("--format", help="netx or nir. Default: nir for a name in .nir, else netx.")
+    ] = None,
 ) -> None:
     """Write the taught network for lava-dl's netx, or as a NIR graph."""
     check_writable(output, memory)
@@ -96,7 +105,9 @@ def pack(
     recording: Recording,
     output: Annotated[Path, Option("--output", "-o", help="A new folder for the job.")],
     chip: Annotated[str, Option(help=CHIP_HELP)] = "oheo-gulch",
-    profile: Annotated[bool, Option("--profile", help="Also measure power and time, with no traffic to the host.")] = False,
+    profile: Annotated[
+        bool, Option("--profile", help="Also measure power and time, with no traffic to the host.")
+    ] = False,
     *,
     reading: dict[str, Any],
 ) -> None:
@@ -131,13 +142,19 @@ def submit(
     command = remote.submit(**options)
     if dry_run:
         print(shlex.join(command))
-    say("(the job would go to its standard input)" if dry_run else f"started. Next: kenyon loihi collect {shlex.quote(str(job))}")
+    say(
+        "(the job would go to its standard input)"
+        if dry_run
+        else f"started. Next: kenyon loihi collect {shlex.quote(str(job))}"
+    )
 
 
 @app.command()
 def collect(
     job: Job,
-    output: Annotated[Path | None, Option("--output", "-o", help="The CSV file to write. Default: in the job's folder.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The CSV file to write. Default: in the job's folder.")
+    ] = None,
     wait: Annotated[bool, Option("--wait", help="Wait until the job has ended.")] = False,
 ) -> None:
     """Show a job's state and log, and fetch its readings. The exit status is 3 while it runs."""
@@ -153,7 +170,9 @@ def collect(
     if state == "running":
         raise Exit(STILL_RUNNING)
     if state != "done":
-        raise (KenyonError if state == "not started" else ProcessError)(f"the job has no results: its state is '{state}'.")
+        raise (KenyonError if state == "not started" else ProcessError)(
+            f"the job has no results: its state is '{state}'."
+        )
     import kenyon
     from kenyon import jobs, planning
 
@@ -162,10 +181,19 @@ def collect(
     readings, facts = jobs.results(job)
     kenyon.write_csv(readings, output)
     print("ran on: " + ("Loihi" if facts["ran_on"] == "loihi" else "Lava's simulator, on a CPU"))
-    print(f"spikes: {facts['presentations'] - facts['differing']:,} of {facts['presentations']:,} responses are as expected")
-    print(f"dynamic energy per view and heading: {1e6 * facts['estimated_energy_j_per_view']['mid']:.3g} uJ ({planning.ESTIMATE.partition(';')[0]})")
+    print(
+        f"spikes: {facts['presentations'] - facts['differing']:,} of {facts['presentations']:,} responses are as "
+        "expected"
+    )
+    print(
+        f"dynamic energy per view and heading: {1e6 * facts['estimated_energy_j_per_view']['mid']:.3g} uJ "
+        f"({planning.ESTIMATE.partition(';')[0]})"
+    )
     if measured := facts.get("measured"):
-        print(f"measured: {1e6 * measured['dynamic_energy_j_per_view']:.3g} uJ, {1e6 * measured['step_s']:.3g} us per step, {measured['static_w']:.3g} W static")
+        print(
+            f"measured: {1e6 * measured['dynamic_energy_j_per_view']:.3g} uJ, {1e6 * measured['step_s']:.3g} us per "
+            f"step, {measured['static_w']:.3g} W static"
+        )
     print(f"readings: {output}")
     if facts["differing"]:
         raise ProcessError("the job's spikes differ from the expected ones.")

@@ -22,9 +22,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    simulation.demo, recordings.info, routes.learn, routes.recall, simulation.simulate,
-    recordings.convert, recordings.calibrate, recordings.train, evaluation.bench,
-):  # fmt: skip
+    simulation.demo,
+    recordings.info,
+    routes.learn,
+    routes.recall,
+    simulation.simulate,
+    recordings.convert,
+    recordings.calibrate,
+    recordings.train,
+    evaluation.bench,
+):
     app.command()(command)
 app.command("eval")(evaluation.evaluate)
 app.add_typer(loihi.app, name="loihi")

@@ -14,7 +14,9 @@ from typer import Argument, Option
 
 from lava_models.errors import SettingError
 
-Recording = Annotated[Path, Argument(help="A bag, HDF5, AEDAT 4, RAW, text, NumPy or video file, or a folder of images.")]
+Recording = Annotated[
+    Path, Argument(help="A bag, HDF5, AEDAT 4, RAW, text, NumPy or video file, or a folder of images.")
+]
 MemoryFile = Annotated[Path, Argument(help="A memory file from `kenyon learn`.")]
 CAMERA_HELP = "forward[:FOV], panorama[:FOV], navdataset, or a TOML file from `kenyon calibrate`."
 Backend = Annotated[str | None, Option(help="lava, direct, stock, loihi or reference. Default: the model's first.")]
@@ -52,7 +54,12 @@ def reads_recording(command: Callable[..., None]) -> Callable[..., None]:
 
     own = [p for p in inspect.signature(command, eval_str=True).parameters.values() if p.name != "reading"]
     added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, Option(flag, help=text)])
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[kind | None, Option(flag, help=text)],
+        )
         for name, (kind, flag, text) in _READING.items()
     ]
     wrapped.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]

@@ -55,7 +55,9 @@ def convert(
     camera: Annotated[str, Option(help=f"For --mask and --unwrap: {CAMERA_HELP}")] = "forward",
     mask: Annotated[bool, Option("--mask", help="Keep only the events on the mirror's ring.")] = False,
     unwrap: Annotated[bool, Option("--unwrap", help="Turn the ring into a panorama.")] = False,
-    denoise: Annotated[bool, Option("--denoise", help="Drop background activity, hot pixels, bursts and flashes.")] = False,
+    denoise: Annotated[
+        bool, Option("--denoise", help="Drop background activity, hot pixels, bursts and flashes.")
+    ] = False,
     *,
     reading: dict[str, Any],
 ) -> None:

@@ -8,7 +8,17 @@ from typing import Annotated, Any
 from typer import Option
 
 from kenyon_cli.console import progress_bar, say, say_notes
-from kenyon_cli.options import CAMERA_HELP, Backend, Encoder, MemoryFile, Recording, Seed, Settings, parse_settings, reads_recording
+from kenyon_cli.options import (
+    CAMERA_HELP,
+    Backend,
+    Encoder,
+    MemoryFile,
+    Recording,
+    Seed,
+    Settings,
+    parse_settings,
+    reads_recording,
+)
 from lava_models.errors import SettingError
 from lava_models.files import check_writable
 
@@ -18,15 +28,21 @@ def learn(
     recording: Recording,
     output: Annotated[Path, Option("--output", "-o", help="The memory file to write.")],
     camera: Annotated[str | None, Option(help=f"Required, unless with --add: {CAMERA_HELP}")] = None,
-    model: Annotated[str | None, Option(help="longrange (default), opponent, ardin, ardin-lif, zhu, infomax, perfect or matcher.")] = None,
+    model: Annotated[
+        str | None, Option(help="longrange (default), opponent, ardin, ardin-lif, zhu, infomax, perfect or matcher.")
+    ] = None,
     backend: Backend = None,
-    positions: Annotated[str | None, Option(help="CSV, GPX or a bag of positions, or `gnss` for the recording's own.")] = None,
+    positions: Annotated[
+        str | None, Option(help="CSV, GPX or a bag of positions, or `gnss` for the recording's own.")
+    ] = None,
     view_ms: Annotated[float | None, Option(help="The length of a view of events or video. Default: 100.")] = None,
     settings: Settings = None,
     encoder: Encoder = None,
     seed: Seed = 0,
     name: Annotated[str | None, Option(help="The route's name in readings. Default: route1, route2, ...")] = None,
-    add: Annotated[bool, Option("--add", help="Add the route to the memory that is already in the output file.")] = False,
+    add: Annotated[
+        bool, Option("--add", help="Add the route to the memory that is already in the output file.")
+    ] = False,
     *,
     reading: dict[str, Any],
 ) -> None:
@@ -45,9 +61,16 @@ def learn(
             memory.add(recording, name, camera=camera, **shared)
         else:
             memory = kenyon.learn(
-                recording, str(camera), model or "longrange", seed=seed, name=name, view_ms=view_ms,
-                settings=parse_settings(settings), encoder=encoder, **shared,
-            )  # fmt: skip
+                recording,
+                str(camera),
+                model or "longrange",
+                seed=seed,
+                name=name,
+                view_ms=view_ms,
+                settings=parse_settings(settings),
+                encoder=encoder,
+                **shared,
+            )
     memory.save(output)
     say_notes()
     route = memory.contents.routes[-1]

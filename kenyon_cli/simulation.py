@@ -36,9 +36,13 @@ def simulate(
     length_m: Annotated[float, Option("--length-m", "--length", help="The length of a random track.")] = 300,
     track: Annotated[Path | None, Option(help="Ride this track instead: GPX, KML, KMZ or CSV.")] = None,
     track_index: Annotated[int, Option(help="Which track of that file.")] = 0,
-    second: Annotated[bool, Option("--second", help="A second ride: other speeds, stops, offset, light, tilt and noise.")] = False,
+    second: Annotated[
+        bool, Option("--second", help="A second ride: other speeds, stops, offset, light, tilt and noise.")
+    ] = False,
     detour: Annotated[bool, Option("--detour", help="A second ride that also leaves the route for a while.")] = False,
-    frames: Annotated[bool, Option("--frames", help="Panoramic frames (camera: panorama), not events (camera: navdataset).")] = False,
+    frames: Annotated[
+        bool, Option("--frames", help="Panoramic frames (camera: panorama), not events (camera: navdataset).")
+    ] = False,
     sky: Annotated[Path | None, Option(help="A 360 degree photograph to take the sky from.")] = None,
     seed: Seed = 0,
 ) -> None:

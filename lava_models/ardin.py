@@ -24,7 +24,9 @@ PN_TO_KC, KC_TO_MBON = 0.25, 2.0
 LIF_MBON_WEIGHT = 64
 
 
-def ardin_circuit(inputs: int = 360, kc_count: int = 20_000, fan_in: int = 10, learning_rate: float = LEARNING_RATE, seed: int = 0) -> Circuit:
+def ardin_circuit(
+    inputs: int = 360, kc_count: int = 20_000, fan_in: int = 10, learning_rate: float = LEARNING_RATE, seed: int = 0
+) -> Circuit:
     """`learning_rate` is the amine that each taught view releases."""
     populations = Population("pn", inputs, PN), Population("kc", kc_count, KC), Population("mbon", 1, MBON)
     projections = (
@@ -35,7 +37,9 @@ def ardin_circuit(inputs: int = 360, kc_count: int = 20_000, fan_in: int = 10, l
     return Circuit(inputs, STEPS, populations, projections, ("mbon",), graded_input=True)
 
 
-def ardin_lif_circuit(inputs: int = 360, kc_count: int = 20_000, fan_in: int = 10, learning_rate: float = LEARNING_RATE, seed: int = 0) -> Circuit:
+def ardin_lif_circuit(
+    inputs: int = 360, kc_count: int = 20_000, fan_in: int = 10, learning_rate: float = LEARNING_RATE, seed: int = 0
+) -> Circuit:
     """The same wiring, with LIF constants fitted so that the same PNs and KCs fire.
 
     A taught view lowers the weight of each active KC; at the default rate, to 0 at once.

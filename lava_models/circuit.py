@@ -195,11 +195,16 @@ class Circuit:
         chain = [(p.source, p.target) for p in self.projections] == list(pairwise(names))
         first, *inner, last = self.projections if len(self.projections) > 1 else self.projections * 2
         if not (
-            chain and all(isinstance(p.neuron, Izhikevich) for p in self.populations)
-            and all(p.conductance for p in (*inner, last)) and not any(p.rule for p in (first, *inner))
-            and not first.conductance and isinstance(last.rule, ThreeFactor)
-            and self.outputs == (last.target,) and self.output_size == 1 and not len(self.synapses[-1].targets)
-        ):  # fmt: skip
+            chain
+            and all(isinstance(p.neuron, Izhikevich) for p in self.populations)
+            and all(p.conductance for p in (*inner, last))
+            and not any(p.rule for p in (first, *inner))
+            and not first.conductance
+            and isinstance(last.rule, ThreeFactor)
+            and self.outputs == (last.target,)
+            and self.output_size == 1
+            and not len(self.synapses[-1].targets)
+        ):
             raise SettingError(
                 "Izhikevich neurons form a chain from the input to one output neuron, with "
                 "conductances after the first link, and a dense ThreeFactor projection as the last."

@@ -15,7 +15,7 @@ import numpy as np
 from numba import njit
 
 from lava_models.circuit import NOBODY, Circuit
-from lava_models.kernel import NEVER, State, Tables, Tally, list_spikes
+from lava_models.kernel import NEVER, Compiled, State, Tables, Tally, list_spikes
 from lava_models.neurons import Izhikevich
 from lava_models.rules import ThreeFactor
 
@@ -46,17 +46,29 @@ def constants(circuit: Circuit) -> Constants:
     last = circuit.projections[-1]
     assert last.rule
     sources = circuit.sizes[last.source]
-    return Constants(
-        np.array(rows, CELLS), np.array([astuple(last.rule)], RULE), np.zeros(max(circuit.sizes.values()), np.uint8),
-        np.zeros(len(circuit.sizes), bool), np.zeros(sources, bool), np.zeros(sources, np.int64), np.zeros(1, np.int64), *np.zeros((2, sources), np.float32), np.zeros(1, np.float32),
-    )  # fmt: skip
+    return Constants(  # type: ignore[call-arg]
+        np.array(rows, CELLS),
+        np.array([astuple(last.rule)], RULE),
+        np.zeros(max(circuit.sizes.values()), np.uint8),
+        np.zeros(len(circuit.sizes), bool),
+        np.zeros(sources, bool),
+        np.zeros(sources, np.int64),
+        np.zeros(1, np.int64),
+        *np.zeros((2, sources), np.float32),
+        np.zeros(1, np.float32),
+    )
 
 
 @njit(cache=True, nogil=True)
 def run(
-    extra: Constants, tables: Tables, state: State, tally: Tally,
-    spikes: np.ndarray, teacher: np.ndarray, response: np.ndarray,
-) -> None:  # fmt: skip
+    extra: Constants,
+    tables: Tables,
+    state: State,
+    tally: Tally,
+    spikes: np.ndarray,
+    teacher: np.ndarray,
+    response: np.ndarray,
+) -> None:
     """As `kernel.run`. The input is a current, which acts in the same step."""
     populations, last = tables.populations, len(tables.populations) - 1
     for step in range(len(spikes)):
@@ -109,7 +121,8 @@ def _deliver(tables: Tables, state: State, index: int, quantum: np.float32) -> i
     projection, source = tables.projections[index], tables.populations[index]
     arriving = state.arriving[tables.populations[index + 1].first :]
     starts, values = tables.starts[projection.starts :], tables.values[projection.values :]
-    targets, operations = tables.targets[max(projection.targets, 0) :], 0
+    targets = tables.targets[max(projection.targets, 0) :]
+    operations: Compiled = 0
     for spike in range(source.first, source.first + state.sent[index]):
         first, last = starts[state.who[spike]], starts[state.who[spike] + 1]
         gain, operations = quantum * np.float32(state.payload[spike]), operations + np.int64(last - first)
@@ -123,7 +136,9 @@ def _deliver(tables: Tables, state: State, index: int, quantum: np.float32) -> i
 
 
 @njit(cache=True, fastmath=True)
-def _euler_step(kind: np.void, v: np.ndarray, u: np.ndarray, drive: np.ndarray, spiked: np.ndarray, current: bool) -> int:
+def _euler_step(
+    kind: Compiled, v: np.ndarray, u: np.ndarray, drive: np.ndarray, spiked: np.ndarray, current: bool
+) -> Compiled:
     """The authors' step: the current from the voltage before the reset, then two half steps of v."""
     k, rest, threshold, a, b, c, d = kind.k, kind.v_rest, kind.v_threshold, kind.a, kind.b, kind.c, kind.d
     half, keep, count = np.float32(0.5) / kind.capacitance, kind.keep, np.int32(0)
@@ -140,7 +155,7 @@ def _euler_step(kind: np.void, v: np.ndarray, u: np.ndarray, drive: np.ndarray, 
 
 
 @njit(cache=True, fastmath=True)
-def _implicit_steps(kind: np.void, v: np.ndarray, u: np.ndarray, drive: np.ndarray, spiked: np.ndarray) -> int:
+def _implicit_steps(kind: Compiled, v: np.ndarray, u: np.ndarray, drive: np.ndarray, spiked: np.ndarray) -> int:
     dt, total = np.float32(1) / kind.substeps, 0
     for n in range(len(v)):
         volts, recovery, count = v[n], u[n], 0
@@ -173,7 +188,9 @@ def _plastic_synapses(extra: Constants, tables: Tables, state: State, time_ms: i
     extra.amine[0] += rule.amine * (time_ms == rule.release_step) - extra.amine[0] / rule.amine_ms
     state.arriving[-1] = 0
     for neuron in extra.active[: extra.active_count[0]]:
-        extra.transmitter[neuron] = kind.keep * extra.transmitter[neuron] + kind.quantum * (last_spike[neuron] == just_now)
+        extra.transmitter[neuron] = kind.keep * extra.transmitter[neuron] + kind.quantum * (
+            last_spike[neuron] == just_now
+        )
         extra.tag[neuron] -= extra.tag[neuron] / rule.tag_ms
         apart = abs(last_spike[neuron] - output_at)
         if apart and max(last_spike[neuron], output_at) == just_now:

@@ -6,7 +6,7 @@ costs one vector pass per population and one pass per synapse that is used.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -17,16 +17,14 @@ LIF, GRADED = range(2)
 STATIC, TEACHER_GATED, STDP = range(3)
 NEVER = -(2**40)
 
-POPULATION = np.dtype(
-    [(name, "i8") for name in ("first", "size", "kind", "du", "dv", "vth", "output", "taught")]
-)
+Compiled = Any
+"""What only numba can type: a record whose fields read as attributes, or an integer of a chosen width."""
+
+POPULATION = np.dtype([(name, "i8") for name in ("first", "size", "kind", "du", "dv", "vth", "output", "taught")])
 """`output` is the first column of the response that the population fills, or -1."""
 
 PROJECTION = np.dtype(
-    [
-        (name, "i8")
-        for name in ("source", "target", "exp", "starts", "targets", "values", "rule", "change", "ceiling")
-    ]
+    [(name, "i8") for name in ("source", "target", "exp", "starts", "targets", "values", "rule", "change", "ceiling")]
 )
 """`starts`, `targets` and `values` are offsets into `Tables`; `targets` is -1 if all to all.
 
@@ -129,13 +127,13 @@ def run(
 
 
 @njit(cache=True, inline="always")
-def _deliver(tables: Tables, state: State, projection: np.void) -> int:
+def _deliver(tables: Tables, state: State, projection: Compiled) -> int:
     """Add the weights of last step's spikes to their targets' input; returns how many."""
     source, target = tables.populations[projection.source], tables.populations[projection.target]
     arriving = state.arriving[target.first : target.first + target.size]
     starts, values = tables.starts[projection.starts :], tables.values[projection.values :]
     targets = tables.targets[max(projection.targets, 0) :]
-    operations = 0
+    operations: Compiled = 0
     for spike in range(source.first, source.first + state.sent[projection.source]):
         neuron, gain = state.who[spike], np.int32(state.payload[spike] << projection.exp)
         first, last = starts[neuron], starts[neuron + 1]
@@ -159,7 +157,7 @@ def _decay(x: np.int32, keep: np.int32) -> np.int32:
 
 
 @njit(cache=True)
-def _lif(cells: np.void, u: np.ndarray, v: np.ndarray, bias: np.ndarray, arriving: np.ndarray) -> int:
+def _lif(cells: Compiled, u: np.ndarray, v: np.ndarray, bias: np.ndarray, arriving: np.ndarray) -> Compiled:
     """One step of `Lif`. Replaces `arriving` by the spikes, and returns their number."""
     keep_u, keep_v = np.int32(4095 - cells.du), np.int32(4096 - cells.dv)
     threshold, limit, count = np.int32(cells.vth << 6), np.int32(2**23 - 1), np.int32(0)
@@ -175,7 +173,7 @@ def _lif(cells: np.void, u: np.ndarray, v: np.ndarray, bias: np.ndarray, arrivin
 
 
 @njit(cache=True)
-def _peak(values: np.ndarray) -> int:
+def _peak(values: np.ndarray) -> Compiled:
     peak = np.int32(0)
     for k in range(len(values)):
         peak = max(peak, np.int32(abs(values[k])))
@@ -189,7 +187,7 @@ def _add(total: np.ndarray, values: np.ndarray) -> None:
 
 
 @njit(cache=True)
-def list_spikes(values: np.ndarray, who: np.ndarray, payload: np.ndarray) -> int:
+def list_spikes(values: np.ndarray, who: np.ndarray, payload: np.ndarray) -> Compiled:
     """List the entries that are not 0, without a branch per entry, and past silent blocks."""
     count = np.uint64(0)
     for first in range(0, len(values), 64):
@@ -205,7 +203,7 @@ def list_spikes(values: np.ndarray, who: np.ndarray, payload: np.ndarray) -> int
 
 
 @njit(cache=True)
-def _teach(tables: Tables, state: State, projection: np.void, taught: int) -> int:
+def _teach(tables: Tables, state: State, projection: Compiled, taught: int) -> int:
     """Apply `TeacherGated` at the end of a view; returns the number of updates."""
     source, targets = tables.populations[projection.source], tables.populations[projection.target].size
     first, last = (0, targets) if taught == EVERYBODY else (taught, taught + 1)
@@ -220,7 +218,7 @@ def _teach(tables: Tables, state: State, projection: np.void, taught: int) -> in
 
 
 @njit(cache=True)
-def _stdp(tables: Tables, state: State, projection: np.void) -> int:
+def _stdp(tables: Tables, state: State, projection: Compiled) -> int:
     """Apply `Stdp` for the targets that fired in this step; returns the number of updates."""
     source, now = tables.populations[projection.source], state.clock[0]
     target_spikes = state.last_spike[tables.populations[projection.target].first :]

@@ -17,9 +17,16 @@ LOBES = ("front", "rear")
 
 
 def longrange_circuit(
-    *, cells: int, lobes: int, kc_count: int, fan_in: int, threshold: float,
-    compartments: int, steps: int, seed: int,
-) -> Circuit:  # fmt: skip
+    *,
+    cells: int,
+    lobes: int,
+    kc_count: int,
+    fan_in: int,
+    threshold: float,
+    compartments: int,
+    steps: int,
+    seed: int,
+) -> Circuit:
     """An untaught circuit for `lobes` parts of the view, of `cells` inputs each.
 
     The input is every ON vPN, every OFF vPN, and a strobe. A KC adds half its inputs and subtracts

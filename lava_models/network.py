@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from lava_models.cores import core_count, in_threads
 from lava_models.counts import Counts, as_tally
 from lava_models.neurons import Lif
 from lava_models.rules import Stdp, TeacherGated
-
 
 UPDATES_PER_THREAD = 400_000
 """Less work than this many neuron updates is not worth starting a thread for."""
@@ -27,13 +27,18 @@ class _Lane:
         self.tally, neurons = as_tally(circuit, self.counts), len(tables.bias)
         u, v, arriving = (np.zeros(neurons, np.int32 if circuit.integer else np.float32) for _ in range(3))
         self.state = kernel.State(
-            clock=self.counts[:1], u=u, v=v, arriving=arriving,
-            sent=np.zeros(len(circuit.sizes), np.int64), who=np.zeros(neurons, np.uint32),
-            payload=np.zeros(neurons, np.int32), last_spike=np.full(neurons, kernel.NEVER),
-        )  # fmt: skip
+            clock=self.counts[:1],
+            u=u,
+            v=v,
+            arriving=arriving,
+            sent=np.zeros(len(circuit.sizes), np.int64),
+            who=np.zeros(neurons, np.uint32),
+            payload=np.zeros(neurons, np.int32),
+            last_spike=np.full(neurons, kernel.NEVER),
+        )
         run = kernel.run if circuit.integer else partial(izhikevich.run, izhikevich.constants(circuit))
         self.run: Callable[..., None] = partial(run, tables, self.state, self.tally)
-        self._sources = np.unique(tables.projections["source"]) if circuit.integer else []
+        self._sources: Any = np.unique(tables.projections["source"]) if circuit.integer else []
         self._firsts = tables.populations["first"]
 
     def in_flight(self) -> list[bytes]:
@@ -50,9 +55,7 @@ class Network:
         self._lanes = [_Lane(circuit, self._tables)]
         self._views_per_thread = -(-UPDATES_PER_THREAD // (circuit.steps * len(self._tables.bias)))
 
-    def run(
-        self, spikes: np.ndarray, teacher: np.ndarray | None = None, bin_steps: int | None = None
-    ) -> np.ndarray:
+    def run(self, spikes: np.ndarray, teacher: np.ndarray | None = None, bin_steps: int | None = None) -> np.ndarray:
         """The response to (steps, inputs) spikes, in bins of a view or of `bin_steps`.
 
         With a `teacher`, the index of the taught neuron for each view, the circuit learns.
@@ -78,7 +81,9 @@ class Network:
 
         A part whose guess proves wrong is run again by the lane before it, so the result is exact.
         """
-        self._lanes += [_Lane(self.circuit, self._tables) for _ in range(min(core_count(), len(views)) - len(self._lanes))]
+        self._lanes += [
+            _Lane(self.circuit, self._tables) for _ in range(min(core_count(), len(views)) - len(self._lanes))
+        ]
 
         def recall(k: int, span: slice) -> tuple[slice, list[bytes]]:
             lane = self._lanes[k]
@@ -148,7 +153,8 @@ def _flatten(circuit: Circuit) -> kernel.Tables:
             bias[row["first"] :][: population.size] = mantissa << int(neuron.bias_exp)
 
     projections = np.zeros(len(circuit.projections), kernel.PROJECTION)
-    flat, gains = [], []
+    flat: list[np.ndarray] = []
+    gains: list[Any] = []
     for field, dtype in (("starts", np.uint64), ("targets", np.uint32), ("values", weight_type(circuit))):
         parts = [getattr(synapses, field) for synapses in circuit.synapses]
         projections[field] = _offsets([len(part) for part in parts])

@@ -153,11 +153,7 @@ def _shut_down(runtime: Any, ports: Sequence[Any]) -> None:
     for actor in actors:
         actor._pconn.poll = lambda: False  # A killed process may have left half a message.
         actor.join()
-    pipes = [
-        getattr(port, f"external_pipe_csp_{way}_port", None)
-        for port in ports
-        for way in ("send", "recv")
-    ]
+    pipes = [getattr(port, f"external_pipe_csp_{way}_port", None) for port in ports for way in ("send", "recv")]
     for pipe in filter(None, pipes + runtime._open_ports):
         pipe.join()
         if pipe.thread:

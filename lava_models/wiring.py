@@ -81,7 +81,7 @@ class AllToAll:
 
     def build(self, sources: int, targets: int) -> Synapses:
         check_range("the number of synapses", sources * targets, 1, MAX_SYNAPSES)
-        values = np.full(sources * targets, self.weight, _dtype((self.weight,)))
+        values: np.ndarray = np.full(sources * targets, self.weight, _dtype((self.weight,)))
         return Synapses(np.arange(sources + 1) * targets, np.empty(0, np.int32), values)
 
 
@@ -115,7 +115,7 @@ class RandomWiring:
     @lru_cache(maxsize=4)  # noqa: B019
     def _drawn(self, sources: int, targets: int, count: int) -> Synapses:
         drawn = self.first + _draw(np.uint64(self.seed % 2**64), targets, self.fan_in, count)
-        values = np.resize(np.array(self.weights, _dtype(self.weights)), self.fan_in)
+        values: np.ndarray = np.resize(np.array(self.weights, _dtype(self.weights)), self.fan_in)
         if self.opponent:
             drawn, values = np.hstack([drawn, drawn + self.opponent]), np.hstack([values, -values])
         return Synapses(*_by_source(drawn, values, sources))
@@ -129,7 +129,7 @@ class OneToOne:
 
     def build(self, sources: int, targets: int) -> Synapses:
         check_range("the number of targets", targets, sources, sources)
-        values = np.full(sources, self.weight, _dtype((self.weight,)))
+        values: np.ndarray = np.full(sources, self.weight, _dtype((self.weight,)))
         return Synapses(np.arange(sources + 1), np.arange(sources, dtype=np.int32), values)
 
 
@@ -157,9 +157,7 @@ def _draw(state: np.uint64, targets: int, fan_in: int, count: int) -> np.ndarray
 
 
 @njit(cache=True)
-def _by_source(
-    drawn: np.ndarray, values: np.ndarray, sources: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _by_source(drawn: np.ndarray, values: np.ndarray, sources: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     starts = np.zeros(sources + 1, np.int64)
     for source in drawn.flat:
         starts[source + 1] += 1

@@ -35,9 +35,13 @@ MBON_CURRENT_MS, KC_SPIKES_PER_MBON_SPIKE = 10, 10
 
 
 def zhu_circuit(
-    inputs: int = 224, steps: int = 100, kc_count: int = 10_000, fan_in: int = FAN_IN,
-    learning_rate: float = LEARNING_RATE, seed: int = 0,
-) -> Circuit:  # fmt: skip
+    inputs: int = 224,
+    steps: int = 100,
+    kc_count: int = 10_000,
+    fan_in: int = FAN_IN,
+    learning_rate: float = LEARNING_RATE,
+    seed: int = 0,
+) -> Circuit:
     """Takes the spikes of adaptive PNs. The KCs form two groups, each of which learns within itself."""
     size, spike = kc_count // len(GROUPS), GAIN_MV / TAU_V_MS * MILLIVOLT
     neuron = Lif(du=4095, dv=round(4096 / TAU_V_MS), vth=round(THRESHOLD_MV * MILLIVOLT))

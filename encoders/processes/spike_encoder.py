@@ -50,7 +50,7 @@ class PySpikeEncoder(PyLoihiProcessModel):
         phase = (self.time_step - 1) % steps
         self.s_out.send(self.spikes[phase])
         image = self.events_in.recv().astype(np.float32)
-        self.view[phase * len(self.view) // steps] += area_resize(image, self.view.shape[:0:-1])
+        self.view[phase * len(self.view) // steps] += area_resize(image, (self.view.shape[2], self.view.shape[1]))
         if phase == steps - 1:
             self.spikes = self.running.encode(self.view[None])
             self.view[:] = 0
@@ -80,5 +80,9 @@ class PyBatchSpikeEncoder(PyLoihiProcessModel):
 
     def run_spk(self) -> None:
         views = self.views_in.recv()[: self.count_in.recv()[0]]
-        spikes = self.proc_params["running"].encode(views).view(np.uint8) if len(views) else np.zeros((0, self.s_out.shape[1]))
+        spikes = (
+            self.proc_params["running"].encode(views).view(np.uint8)
+            if len(views)
+            else np.zeros((0, self.s_out.shape[1]))
+        )
         self.s_out.send(padded(spikes, self.s_out.shape[0]))

@@ -83,6 +83,4 @@ def _identify(path: Path) -> tuple[Path, tuple[str, str]]:
         return path, ("images", "ImageFolder")
     if suffix in (".txt", ".csv", ".tsv") or not (b"\0" in head or suffix in (".bag", ".h5", ".hdf5")):
         return path, ("text", "TextRecording")
-    raise RecordingError(
-        f"{path} is damaged, or is not a ROS bag, HDF5, AEDAT 4, Prophesee RAW, NumPy, text or video."
-    )
+    raise RecordingError(f"{path} is damaged, or is not a ROS bag, HDF5, AEDAT 4, Prophesee RAW, NumPy, text or video.")

@@ -38,7 +38,8 @@ class BagRecording(Recording):
             self.sensor = "events"
             self._inspect_events()
         elif self._topic:
-            self.sensor, self.size = "frames", next(self.frames()).image.shape[1::-1]
+            height, width = next(self.frames()).image.shape[:2]
+            self.sensor, self.size = "frames", (width, height)
 
     def events(self) -> Iterator[np.ndarray]:
         return coalesce(chunk for _, _, chunk in self._decoded()) if self.sensor == "events" else iter(())
@@ -64,7 +65,9 @@ class BagRecording(Recording):
             for topic in cameras + images:
                 if topic.strip("/") == wish.strip("/"):
                     return topic
-            raise RecordingError(f"{self.name} has no camera at {wish}; it has {', '.join(cameras + images) or 'none'}.")
+            raise RecordingError(
+                f"{self.name} has no camera at {wish}; it has {', '.join(cameras + images) or 'none'}."
+            )
         choices = cameras or plain or images
         if len(choices) > 1:
             raise RecordingError(

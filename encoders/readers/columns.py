@@ -36,10 +36,7 @@ def unit_in(name: str) -> str | None:
 
 def named_order(names: Sequence[str]) -> list[int] | None:
     """The columns of x, y, t and p, if the names give each exactly once."""
-    found = [
-        [k for k, name in enumerate(names) if (words(name) or [""])[0] in FIELD_NAMES[field]]
-        for field in "xytp"
-    ]
+    found = [[k for k, name in enumerate(names) if (words(name) or [""])[0] in FIELD_NAMES[field]] for field in "xytp"]
     return [columns[0] for columns in found] if all(len(c) == 1 for c in found) else None
 
 
@@ -65,9 +62,7 @@ def column_order(sample: np.ndarray, options: ReadOptions, name: str) -> list[in
         if pixels and (rising or np.any(t != np.floor(t))) and np.isin(p, (-1, 0, 1, 255)).mean() > 0.9:
             fitting.append([layout.index(field) for field in "xytp"])
     if len(fitting) != 1:
-        raise RecordingError(
-            f"{name} does not say what its columns are. Name them in order, as in --columns t,x,y,p."
-        )
+        raise RecordingError(f"{name} does not say what its columns are. Name them in order, as in --columns t,x,y,p.")
     return fitting[0]
 
 
@@ -92,9 +87,7 @@ def time_scale(times: np.ndarray, options: ReadOptions, name: str, stated: str |
         doubtful |= not fractional and rate_hz > PLAUSIBLE_RATE_HZ[1] / 100
         doubtful |= not fractional and rate_hz < 2e4 and bool(np.all((times + 2) % 1000 <= 4))
     if doubtful:
-        raise RecordingError(
-            f"{name} does not say what unit its times are in. Give --time-unit s, ms, us or ns."
-        )
+        raise RecordingError(f"{name} does not say what unit its times are in. Give --time-unit s, ms, us or ns.")
     return per_second
 
 

@@ -13,8 +13,16 @@ import numpy as np
 from encoders.events import microseconds
 from encoders.readers.columns import EventColumns, named_columns, named_order, table_columns
 from encoders.readers.recording import (
-    FIX, IMAGES, IMU, Frame, ReadOptions, Recording, Wanted, every, reading,
-)  # fmt: skip
+    FIX,
+    IMAGES,
+    IMU,
+    Frame,
+    ReadOptions,
+    Recording,
+    Wanted,
+    every,
+    reading,
+)
 from lava_models.errors import RecordingError
 
 DELFT_GPS = {"lat": "lat", "lon": "lon", "heading_deg": "heading", "speed_m_s": "gSpeed", "accuracy_m": "hAcc"}
@@ -141,9 +149,10 @@ def _event_tables(group: h5py.Group, depth: int = 0) -> Iterator[str]:
         for name, node in group.items():
             if isinstance(node, h5py.Group) and depth < MAX_DEPTH:
                 yield from _event_tables(node, depth + 1)
-            elif isinstance(node, h5py.Dataset):
-                if named_order(node.dtype.names or ()) or (name == "events" and node.ndim == 2):
-                    yield node.name.strip("/")
+            elif isinstance(node, h5py.Dataset) and (
+                named_order(node.dtype.names or ()) or (name == "events" and node.ndim == 2)
+            ):
+                yield node.name.strip("/")
 
 
 def _holds_frames(node: h5py.HLObject) -> bool:

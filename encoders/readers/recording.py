@@ -12,9 +12,7 @@ import numpy as np
 from lava_models.errors import KenyonError, RecordingError, SettingError
 from lava_models.settings import check_range
 
-FIX = np.dtype(
-    [("t", "<i8")] + [(name, "<f8") for name in ("lat", "lon", "heading_deg", "speed_m_s", "accuracy_m")]
-)
+FIX = np.dtype([("t", "<i8")] + [(name, "<f8") for name in ("lat", "lon", "heading_deg", "speed_m_s", "accuracy_m")])
 """A GNSS fix, at `t` microseconds on the recording's clock. NaN stands for unknown."""
 
 IMU = np.dtype([("t", "<i8")] + [(f"{kind}_{axis}", "<f8") for kind in "aw" for axis in "xyz"])

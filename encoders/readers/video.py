@@ -36,7 +36,7 @@ class VideoRecording(Recording):
             track = container.streams.video[0]
             track.thread_type = "AUTO"
             rate, first_s, count = float(track.guessed_rate or 25), None, 0
-            for count, frame in enumerate(container.decode(track), 1):
+            for count, frame in enumerate(container.decode(track), 1):  # type: ignore[union-attr]
                 time_s = (count - 1) / rate if frame.time is None else frame.time
                 first_s = time_s if first_s is None else first_s
                 self.done, t_us = count / (track.frames or np.inf), round((time_s - first_s) * 1e6)

@@ -57,7 +57,9 @@ class BagFile:
         try:
             reader.open()
         except ReaderError as error:
-            cause = "has no index, so its recording was interrupted" if "not indexed" in str(error) else "is cut or damaged"
+            cause = (
+                "has no index, so its recording was interrupted" if "not indexed" in str(error) else "is cut or damaged"
+            )
             raise RecordingError(f"{self.path} {cause}. Repair a copy with `rosbag reindex`. ({error})") from error
         yield reader
 

@@ -30,7 +30,9 @@ class PacketDecoder:
     def decode(self, encoding: str, data: np.ndarray, base_ns: int) -> np.ndarray:
         self.encoding = encoding
         if encoding not in (*_MEANINGS, "libcaer", "mono"):
-            raise RecordingError(f"the events are encoded as {encoding!r}; Kenyon reads evt3, libcaer, libcaer_cmp and mono.")
+            raise RecordingError(
+                f"the events are encoded as {encoding!r}; Kenyon reads evt3, libcaer, libcaer_cmp and mono."
+            )
         if len(data) % (2 if encoding in _MEANINGS else 8) or base_ns >= 2**62:
             raise ValueError(f"a packet of {encoding} is cut or damaged")
         if encoding == "evt3":
@@ -73,7 +75,7 @@ def _words(words: np.ndarray, meanings: np.ndarray, state: np.ndarray, base_us: 
             position, bits, polarity = value & 0x7FF, 1, value >> 11
             if meaning != SINGLE:
                 width = 8 if meaning == VECTOR_8 else 12
-                position, bits, polarity, base = base, value & ((1 << width) - 1), on, base + width
+                position, bits, polarity, base = base, value & ((1 << width) - 1), on, base + width  # type: ignore[assignment]
             while bits and high != _UNKNOWN:
                 if bits & 1:
                     event = events[count]

@@ -13,7 +13,9 @@ from lava_models.files import replacing
 _MODULES = {".bag": "bag", ".h5": "hdf5", ".hdf5": "hdf5", ".txt": "text", ".csv": "text"}
 
 
-def write_recording(recording: Recording, path: Path, masked: bool = False, progress: Callable[[float], None] | None = None) -> list[str]:
+def write_recording(
+    recording: Recording, path: Path, masked: bool = False, progress: Callable[[float], None] | None = None
+) -> list[str]:
     """Returns what the recording has that the file does not."""
     if path.suffix.lower() not in _MODULES:
         raise SettingError(f"{path}: the name must end in one of {', '.join(_MODULES)}.")

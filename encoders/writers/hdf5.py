@@ -35,7 +35,9 @@ def write(recording: Recording, path: Path, masked: bool) -> list[str]:
 
 def _events(group: h5py.Group, recording: Recording, masked: bool) -> None:
     group.attrs.update(resolution=recording.size or (0, 0), masked=masked, unwrapped=recording.unwrapped)
-    columns = [group.create_dataset(name, (0,), kind, maxshape=(None,), chunks=(1 << 15,)) for name, kind in _COLUMNS.items()]
+    columns = [
+        group.create_dataset(name, (0,), kind, maxshape=(None,), chunks=(1 << 15,)) for name, kind in _COLUMNS.items()
+    ]
     for chunk in coalesce(recording.events()):
         for column, values in zip(columns, (chunk["x"], chunk["y"], chunk["t"] / 1e6, chunk["p"]), strict=True):
             column.resize((len(column) + len(chunk),))

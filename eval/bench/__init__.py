@@ -18,7 +18,10 @@ from lava_models.errors import SettingError
 from lava_models.files import check_writable
 
 PARTS: dict[str, tuple[Callable[[Path, float], list[dict[str, Any]]], str]] = {
-    "peers": (peers.against_peers, "Each peer runs in this same run, on the same input. One that is not installed is named, and left out."),
+    "peers": (
+        peers.against_peers,
+        "Each peer runs in this same run, on the same input. One that is not installed is named, and left out.",
+    ),
     "live": (scaling.live, "The median time of a `follow` step with its scan, on simulated panoramas."),
     "readers": (scaling.readers, "Reading every event through the API, and denoising them."),
     "models": (scaling.models, "Learning and recalling through the API, the start of the back end included."),
@@ -26,12 +29,20 @@ PARTS: dict[str, tuple[Callable[[Path, float], list[dict[str, Any]]], str]] = {
 }
 
 
-def run_bench(out: str | os.PathLike[str], only: Sequence[str] = (), scale: float = 1.0, progress: Callable[[float], None] | None = None) -> dict[str, Any]:
+def run_bench(
+    out: str | os.PathLike[str],
+    only: Sequence[str] = (),
+    scale: float = 1.0,
+    progress: Callable[[float], None] | None = None,
+) -> dict[str, Any]:
     for name in set(only) - set(PARTS):
         raise SettingError(f"there is no part {name!r}; choose from {', '.join(PARTS)}.")
     check_writable(Path(out) / "results.json")
     machine = f"{platform.machine()}, {core_count()} cores, {platform.system()}"
-    report = Report("Benchmarks", f"Measured on {machine}. 'growth' is how much longer ten times the input takes; memory is the process's peak.")
+    report = Report(
+        "Benchmarks",
+        f"Measured on {machine}. 'growth' is how much longer ten times the input takes; memory is the process's peak.",
+    )
     tables, chosen = {}, [name for name in PARTS if name in only or not only]
     with tempfile.TemporaryDirectory(prefix="kenyon-") as folder:
         for done, name in enumerate(chosen, 1):

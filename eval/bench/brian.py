@@ -48,17 +48,27 @@ def run_in_brian2(circuit: Circuit, spikes: np.ndarray, learning: bool, folder: 
         keep = 1 - 1 / link.conductance.tau_ms if link.conductance else 0.0
         constants = {name: float(value) for name, value in asdict(cells.neuron).items()}
         names = constants | {"steps": circuit.steps, "keep": keep, "images": images}
-        groups.append(b.NeuronGroup(cells.size, "v : 1\nu : 1\ng : 1\nspiking : integer", threshold="spiking > 0", namespace=names))
-        groups[-1].run_regularly(_STEP.format(inflow=inflow, integrate=_IMPLICIT if cells.size == 1 else _EULER), when="groups")
+        groups.append(
+            b.NeuronGroup(
+                cells.size, "v : 1\nu : 1\ng : 1\nspiking : integer", threshold="spiking > 0", namespace=names
+            )
+        )
+        groups[-1].run_regularly(
+            _STEP.format(inflow=inflow, integrate=_IMPLICIT if cells.size == 1 else _EULER), when="groups"
+        )
     pn, kc, mbon = groups
     wiring = circuit.synapses[1].matrix(len(kc)).tocoo()
     claws = b.Synapses(pn, kc, on_pre=f"g_post += {0.93 * wiring.data[0]}")
     claws.connect(i=wiring.col, j=wiring.row)
     if learning:
         output = b.Synapses(
-            kc, mbon, "w : 1\ntag : 1\npre_at : second\npost_at : second", namespace={"steps": circuit.steps},
-            on_pre=f"g_post += 8 * w\npre_at = t\n{_PAIRED}", on_post=f"post_at = t\n{_PAIRED}",
-        )  # fmt: skip
+            kc,
+            mbon,
+            "w : 1\ntag : 1\npre_at : second\npost_at : second",
+            namespace={"steps": circuit.steps},
+            on_pre=f"g_post += 8 * w\npre_at = t\n{_PAIRED}",
+            on_post=f"post_at = t\n{_PAIRED}",
+        )
         output.run_regularly(_LEARN)
     else:
         output = b.Synapses(kc, mbon, "w : 1", on_pre="g_post += 8 * w")

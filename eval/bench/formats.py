@@ -23,12 +23,27 @@ def write_ros2(chunks: Iterable[np.ndarray], size: tuple[int, int], path: Path) 
     from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
     store, kind, folder = get_typestore(Stores.LATEST), "dvs_msgs/msg/EventArray", path.with_suffix(".folder")
-    store.register(get_types_from_msg("uint16 x\nuint16 y\nbuiltin_interfaces/Time ts\nbool polarity", "dvs_msgs/msg/Event"))
-    store.register(get_types_from_msg("std_msgs/Header header\nuint32 height\nuint32 width\ndvs_msgs/Event[] events", kind))
-    record = np.dtype({"names": ["x", "y", "sec", "nsec", "p"], "formats": ["<u2", "<u2", "<u4", "<u4", "u1"], "offsets": [0, 2, 6, 10, 14], "itemsize": 16})
-    with BagWriter(folder, version=9, storage_plugin=StoragePlugin.MCAP if path.suffix == ".mcap" else StoragePlugin.SQLITE3) as writer:
+    store.register(
+        get_types_from_msg("uint16 x\nuint16 y\nbuiltin_interfaces/Time ts\nbool polarity", "dvs_msgs/msg/Event")
+    )
+    store.register(
+        get_types_from_msg("std_msgs/Header header\nuint32 height\nuint32 width\ndvs_msgs/Event[] events", kind)
+    )
+    record = np.dtype(
+        {
+            "names": ["x", "y", "sec", "nsec", "p"],
+            "formats": ["<u2", "<u2", "<u4", "<u4", "u1"],
+            "offsets": [0, 2, 6, 10, 14],
+            "itemsize": 16,
+        }
+    )
+    with BagWriter(
+        folder, version=9, storage_plugin=StoragePlugin.MCAP if path.suffix == ".mcap" else StoragePlugin.SQLITE3
+    ) as writer:
         connection = writer.add_connection("/events", kind, typestore=store)
-        for index, events in enumerate(c[k : k + MESSAGE_EVENTS] for c in chunks for k in range(0, len(c), MESSAGE_EVENTS)):
+        for index, events in enumerate(
+            c[k : k + MESSAGE_EVENTS] for c in chunks for k in range(0, len(c), MESSAGE_EVENTS)
+        ):
             packed = np.zeros(len(events), record)
             packed["x"], packed["y"], packed["p"] = events["x"], events["y"], events["p"]
             packed["sec"], packed["nsec"] = events["t"] // 10**6, events["t"] % 10**6 * 1000
@@ -44,7 +59,12 @@ def write_with_faery(events: np.ndarray, size: tuple[int, int], path: Path) -> N
     import faery
 
     typed = np.empty(len(events), faery.EVENTS_DTYPE)
-    typed["t"], typed["x"], typed["y"], typed["on"] = events["t"] - events["t"][0], events["x"], events["y"], events["p"]
+    typed["t"], typed["x"], typed["y"], typed["on"] = (
+        events["t"] - events["t"][0],
+        events["x"],
+        events["y"],
+        events["p"],
+    )
     packets = np.array_split(typed, -(-len(typed) // MESSAGE_EVENTS))
 
     class Packets(faery.FiniteEventsStream):
@@ -93,5 +113,8 @@ WRITERS: dict[str, tuple[str, Writer]] = {
     "Prophesee RAW": (".raw", _vendor),
     "NumPy": (".npy", lambda count, path: np.save(path, join(list(LongRide(count).events())))),
     "text": (".csv", _own),
-    "H.264, 720 x 96": (".mp4", lambda count, path: write_video((np.kron(f, np.ones((4, 4), np.uint8)) for f in frames(count)), path)),
+    "H.264, 720 x 96": (
+        ".mp4",
+        lambda count, path: write_video((np.kron(f, np.ones((4, 4), np.uint8)) for f in frames(count)), path),
+    ),
 }

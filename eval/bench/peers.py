@@ -27,10 +27,19 @@ Row = dict[str, Any]
 
 
 def against_peers(folder: Path, scale: float) -> list[Row]:
-    rows = []
-    for needs, measure in (("lava", _stock_lava), ("brian2", _brian2), ("rosbags", _rosbags), ("tonic", _tonic), ("lava", _lava_against_direct), ("numba", _cores)):
+    rows: list[dict[str, Any]] = []
+    for needs, measure in (
+        ("lava", _stock_lava),
+        ("brian2", _brian2),
+        ("rosbags", _rosbags),
+        ("tonic", _tonic),
+        ("lava", _lava_against_direct),
+        ("numba", _cores),
+    ):
         missing = importlib.util.find_spec(needs) is None
-        rows += [{"task": f"{needs} is not installed; `make bench` brings it"}] if missing else list(measure(folder, scale))
+        rows += (
+            [{"task": f"{needs} is not installed; `make bench` brings it"}] if missing else list(measure(folder, scale))
+        )
     return rows
 
 
@@ -68,7 +77,13 @@ def _stock_lava(folder: Path, scale: float) -> Iterator[Row]:
     assert np.array_equal(fused(), expected)
     fused_s = best_time(fused, 10)
     runner.close()
-    yield _row("the fused process against stock Lava", "steps/s", len(spikes) / fused_s, len(spikes) / stock_s, "fused on one core")
+    yield _row(
+        "the fused process against stock Lava",
+        "steps/s",
+        len(spikes) / fused_s,
+        len(spikes) / stock_s,
+        "fused on one core",
+    )
 
 
 def _brian2(folder: Path, scale: float) -> Iterator[Row]:
@@ -83,7 +98,9 @@ def _brian2(folder: Path, scale: float) -> Iterator[Row]:
             ours_s = best_time(lambda: networks.pop().run(spikes, teacher))  # noqa: B023
             (counted := Network(circuit)).run(spikes, teacher)
         brian_s, kc_spikes = run_in_brian2(circuit, spikes, teacher is not None, folder / task)
-        note = f"one core each; KC spikes per view: {counted.counts.spikes['kc'] / count:.0f} and {kc_spikes / count:.0f}"
+        note = (
+            f"one core each; KC spikes per view: {counted.counts.spikes['kc'] / count:.0f} and {kc_spikes / count:.0f}"
+        )
         yield _row(f"ardin {task} against Brian2", "views/s", count / ours_s, count / brian_s, note)
 
 
@@ -96,15 +113,21 @@ def _rosbags(folder: Path, scale: float) -> Iterator[Row]:
     def deserialise() -> None:
         with AnyReader([bag]) as reader:
             messages = itertools.islice(reader.messages(), 25)
-            read["events"] = sum(len(reader.deserialize(raw, c.msgtype).events) for c, _, raw in messages)  # type: ignore[attr-defined]
+            read["events"] = sum(len(reader.deserialize(raw, c.msgtype).events) for c, _, raw in messages)  # type: ignore[attr-defined, misc]
 
     peer_s = best_time(deserialise, 2)
     api_s = best_time(lambda: kenyon.learn(bag, "navdataset").save(folder / "long.h5"))
-    command = ["-m", "kenyon_cli", "learn", bag, "--camera", "navdataset", "-o", folder / "long.h5"]
+    command: list[str | Path] = ["-m", "kenyon_cli", "learn", bag, "--camera", "navdataset", "-o", folder / "long.h5"]
     cli_s = min(run_process(command)[0] for _ in range(3))
     for way, seconds in (("API", api_s), ("command", cli_s)):
         note = f"{count:,} events, default back end; the peer only deserialises, the first {read['events']:,}"
-        yield _row(f"a bag to a memory by the {way}, against rosbags", "events/s", count / seconds, read["events"] / peer_s, note)
+        yield _row(
+            f"a bag to a memory by the {way}, against rosbags",
+            "events/s",
+            count / seconds,
+            read["events"] / peer_s,
+            note,
+        )
     bag.unlink()
 
 
@@ -112,16 +135,30 @@ def _tonic(folder: Path, scale: float) -> Iterator[Row]:
     from tonic.functional import denoise_numpy
 
     events, settings = join(list(inputs.LongRide(round(1e6 * scale)).events())), Denoising()
-    ours_s = best_time(lambda: events[Denoiser(settings, np.ones((180, 240), bool), Counter(), "ride").judge(events) == 0])
+    ours_s = best_time(
+        lambda: events[Denoiser(settings, np.ones((180, 240), bool), Counter(), "ride").judge(events) == 0]
+    )
     tonic_s = best_time(lambda: denoise_numpy(events, 1000 * settings.background_ms), 1)
-    yield _row("denoising against Tonic", "events/s", len(events) / ours_s, len(events) / tonic_s, "our four filters against its one")
+    yield _row(
+        "denoising against Tonic",
+        "events/s",
+        len(events) / ours_s,
+        len(events) / tonic_s,
+        "our four filters against its one",
+    )
 
 
 def _lava_against_direct(folder: Path, scale: float) -> Iterator[Row]:
     frames = inputs.frames(max(round(6000 * scale), 10))
     memory = kenyon.learn(frames, "panorama", backend="direct")
     lava_s, direct_s = (best_time(lambda: memory.recall(frames, backend), 2) for backend in ("lava", "direct"))  # noqa: B023
-    yield _row("recall on lava against direct", "views/s", len(frames) / lava_s, len(frames) / direct_s, f"{len(frames) / 2000:g} km")
+    yield _row(
+        "recall on lava against direct",
+        "views/s",
+        len(frames) / lava_s,
+        len(frames) / direct_s,
+        f"{len(frames) / 2000:g} km",
+    )
 
 
 def _cores(folder: Path, scale: float) -> Iterator[Row]:
@@ -130,4 +167,10 @@ def _cores(folder: Path, scale: float) -> Iterator[Row]:
     all_s = best_time(lambda: memory.recall(frames, "direct"))
     with one_core():
         one_s = best_time(lambda: memory.recall(frames, "direct"))
-    yield _row(f"ardin recall on {core_count()} cores against one", "views/s", len(frames) / all_s, len(frames) / one_s, "with the scan")
+    yield _row(
+        f"ardin recall on {core_count()} cores against one",
+        "views/s",
+        len(frames) / all_s,
+        len(frames) / one_s,
+        "with the scan",
+    )

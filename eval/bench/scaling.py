@@ -35,7 +35,9 @@ sys.exit(status)
 
 def run_process(arguments: Arguments) -> tuple[float, float, list[str]]:
     """Python with these arguments: its seconds, its peak MB, and the words that it printed."""
-    done = subprocess.run([sys.executable, "-c", _LAUNCHER, *map(str, arguments)], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [sys.executable, "-c", _LAUNCHER, *map(str, arguments)], capture_output=True, text=True, check=False
+    )
     if done.returncode:
         raise ProcessError(f"{' '.join(map(str, arguments))} failed: {done.stderr.strip().rpartition(chr(10))[2]}")
     *printed, seconds, peak = done.stdout.split()
@@ -78,7 +80,9 @@ def readers(folder: Path, scale: float) -> list[Row]:
         if suffix in (".aedat4", ".raw") and importlib.util.find_spec("faery") is None:
             continue
 
-        def measure(count: int, path: Path = folder / f"ride{suffix}", write: formats.Writer = write) -> tuple[float, float]:
+        def measure(
+            count: int, path: Path = folder / f"ride{suffix}", write: formats.Writer = write
+        ) -> tuple[float, float]:
             write(count, path)
             (seconds,), peak = _api("read", path)
             path.unlink()
@@ -92,7 +96,9 @@ def readers(folder: Path, scale: float) -> list[Row]:
 def models(folder: Path, scale: float) -> list[Row]:
     rows = []
     for name, model in MODELS.items():
-        for backend in (b for b in model.backends if b != "loihi" and (lava_installed() or b in ("direct", "reference"))):
+        for backend in (
+            b for b in model.backends if b != "loihi" and (lava_installed() or b in ("direct", "reference"))
+        ):
             slow = backend == "stock" or (backend == "reference" and name in ("ardin", "ardin-lif", "zhu"))
             size, results = (2 if slow else 200 if name in ("longrange", "opponent", "matcher") else 30) * scale, {}
 
@@ -101,7 +107,9 @@ def models(folder: Path, scale: float) -> list[Row]:
                 results[count], peak = _api("model", folder / "frames.npy", name, backend, int(slow))  # noqa: B023
                 return sum(results[count]), peak  # noqa: B023
 
-            row = _at_two_sizes({"model": name, "back end": backend}, size, "views, no scan" if slow else "views", measure)
+            row = _at_two_sizes(
+                {"model": name, "back end": backend}, size, "views, no scan" if slow else "views", measure
+            )
             rows.append(row | dict(zip(("10x learn s", "10x recall s"), results[max(results)], strict=True)))
     return rows
 
@@ -123,7 +131,18 @@ def commands(folder: Path, scale: float) -> list[Row]:
         "loihi plan": lambda m: ["loihi", "plan", named("route.h5", m), named("ride.bag", m)],
         "loihi export": lambda m: ["loihi", "export", named("route.h5", m), "-o", named("route.net", m)],
         "loihi pack": lambda m: ["loihi", "pack", named("route.h5", m), named("ride.bag", m), "-o", named("job", m)],
-        "eval places": lambda m: ["eval", "places", "--sensor", "frames", "--seeds", 1, "--length-m", m, "--out", named("places", m)],
+        "eval places": lambda m: [
+            "eval",
+            "places",
+            "--sensor",
+            "frames",
+            "--seeds",
+            1,
+            "--length-m",
+            m,
+            "--out",
+            named("places", m),
+        ],
     }
     rows = [
         _at_two_sizes({"command": name}, max(100 * scale, 30), "m", lambda m: command(*arguments(m)))  # type: ignore[arg-type]  # noqa: B023

@@ -94,12 +94,18 @@ def _measure(setup: Setup, material: Material, name: str, model: ModelSpec, seed
     subject = _subject(setup, model, material, seed)
     viewing, rows, learned = subject.viewing, [], 0
     per_stretch = max(round(1000 * STRETCH_S / viewing.view_ms), 1)
-    rides = [(footage.grids(viewing), _activity(footage, viewing.view_ms)) for footage in (material.teach, *material.others)]
+    rides = [
+        (footage.grids(viewing), _activity(footage, viewing.view_ms)) for footage in (material.teach, *material.others)
+    ]
     (taught, activity), others = rides[0], rides[1:]
     if not others:  # The last third of the ride stands in for other routes.
         split = 2 * len(taught) // 3
         others, taught = [(taught[split + per_stretch :], activity[split + per_stretch :])], taught[:split]
-    pool = [(g[k : k + per_stretch], a[k : k + per_stretch].mean()) for g, a in others for k in range(0, len(g) - per_stretch + 1, per_stretch // 2 or 1)]
+    pool = [
+        (g[k : k + per_stretch], a[k : k + per_stretch].mean())
+        for g, a in others
+        for k in range(0, len(g) - per_stretch + 1, per_stretch // 2 or 1)
+    ]
     if not pool or len(taught) < 2 * per_stretch:
         raise RecordingError("capacity needs 8 s to teach, and 4 s of another ride (--other), or 24 s in all.")
     for taught_s in TAUGHT_S:
@@ -116,10 +122,18 @@ def _measure(setup: Setup, material: Material, name: str, model: ModelSpec, seed
             on_taught = np.flatnonzero((nearest >= 0) & (nearest < count))
             second = material.pair.repeat
             tests["second ride"] = second.grids(viewing)[on_taught], _activity(second, viewing.view_ms)[on_taught]
-        rows += [label | {"ride": ride} | _spliced(subject, *test, pool, ride != "replayed") for ride, test in tests.items() if len(test[0])]
+        rows += [
+            label | {"ride": ride} | _spliced(subject, *test, pool, ride != "replayed")
+            for ride, test in tests.items()
+            if len(test[0])
+        ]
         if viewing.slices > 1 and taught_s == TAUGHT_S[0]:
             forwards, backwards = (subject.familiarity(views) for views in (taught[:count], taught[:count][::-1, ::-1]))
-            rows.append(label | {"ride": "backwards"} | _indices(subject, np.append(forwards, backwards), np.arange(2 * count) < count))
+            rows.append(
+                label
+                | {"ride": "backwards"}
+                | _indices(subject, np.append(forwards, backwards), np.arange(2 * count) < count)
+            )
     return rows
 
 
@@ -129,7 +143,9 @@ def _activity(footage: Footage, view_ms: float) -> np.ndarray:
     return grids.mean(axis=(1, 2, 3)) if footage.recording.sensor == "events" else np.ones(len(grids))
 
 
-def _spliced(subject: Subject, grids: np.ndarray, activity: np.ndarray, pool: list[tuple[np.ndarray, float]], scan: bool) -> Row:
+def _spliced(
+    subject: Subject, grids: np.ndarray, activity: np.ndarray, pool: list[tuple[np.ndarray, float]], scan: bool
+) -> Row:
     """Follow each stretch of the route with one from elsewhere that has about its event rate."""
     length = len(pool[0][0])
     starts = np.arange(0, max(len(grids) - length, 0) + 1, length)
@@ -162,13 +178,25 @@ def _report(rows: list[Row], summary: list[Row], spent: dict[str, Any], seeds: i
     longest = {model: max(r["taught (s)"] for r in summary if r["model"] == model) for model in spent}
     report = Report(
         "Capacity: how much route a model can hold",
-        f"A model is taught ever more of a ride. Stretches of {STRETCH_S:g} s of that ride then alternate with stretches of "
+        f"A model is taught ever more of a ride. Stretches of {STRETCH_S:g} s of that ride then alternate with "
+        "stretches of "
         "other routes of about the same event rate, so half of the test is unfamiliar. P is the thesis's index, "
-        "(unfamiliar - familiar response) / total; AUC is the chance that a taught view is the more familiar of a pair. "
-        f"Views are scored one by one, with no tracker; those of a second ride at their best heading within {SCAN_DEG} degrees. Bands are the sd over {seeds} seeds.",
-        [(f"{at} s" if at else f"> {longest[model]} s", f"until {model} is spent (AUC below {SPENT_AUC} on the replay)") for model, at in spent.items()],
+        "(unfamiliar - familiar response) / total; AUC is the chance that a taught view is the more familiar of a "
+        "pair. "
+        "Views are scored one by one, with no tracker; those of a second ride at their best heading within "
+        f"{SCAN_DEG} degrees. Bands are the sd over {seeds} seeds.",
+        [
+            (
+                f"{at} s" if at else f"> {longest[model]} s",
+                f"until {model} is spent (AUC below {SPENT_AUC} on the replay)",
+            )
+            for model, at in spent.items()
+        ],
     )
-    report.section("P and AUC", "The thesis replays the taught data itself, which flatters every model. A true second ride is the harder test.")
+    report.section(
+        "P and AUC",
+        "The thesis replays the taught data itself, which flatters every model. A true second ride is the harder test.",
+    )
     rides = [ride for ride in ("replayed", "second ride") if any(r["ride"] == ride for r in summary)]
     figure, axes = new_figure(2, len(rides), 5.5, squeeze=False, sharex=True, sharey="row")
     for (row, measure), (column, ride) in ((m, r) for m in enumerate(("P", "AUC")) for r in enumerate(rides)):
@@ -184,14 +212,20 @@ def _report(rows: list[Row], summary: list[Row], spent: dict[str, Any], seeds: i
         panel.set_xticks([s for s in TAUGHT_S if s <= max(longest.values())])
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
     report.figure("capacity", figure, "P and AUC against the length taught")
-    report.section("The responses (the thesis's Figure 4)", "Novelty on the replayed ride. Shaded stretches are from other routes.")
+    report.section(
+        "The responses (the thesis's Figure 4)", "Novelty on the replayed ride. Shaded stretches are from other routes."
+    )
     figure, axes = new_figure(len(spent), 4, 1.4 * len(spent) + 0.5, squeeze=False, sharey="row", sharex="col")
-    for one in (r for r in rows if r["ride"] == "replayed" and r["seed"] == rows[0]["seed"] and r["taught (s)"] <= TAUGHT_S[3]):
+    for one in (
+        r for r in rows if r["ride"] == "replayed" and r["seed"] == rows[0]["seed"] and r["taught (s)"] <= TAUGHT_S[3]
+    ):
         row, column = list(spent).index(one["model"]), TAUGHT_S.index(one["taught (s)"])
         time_s, response, familiar = one["trace"]
         panel = axes[row, column]
         panel.plot(time_s, response, color=f"C{row}", linewidth=0.7)
-        panel.fill_between(time_s, 0, 1, where=~familiar, color=ORANGE, alpha=0.1, linewidth=0, transform=panel.get_xaxis_transform())
+        panel.fill_between(
+            time_s, 0, 1, where=~familiar, color=ORANGE, alpha=0.1, linewidth=0, transform=panel.get_xaxis_transform()
+        )
         panel.set(title="" if row else f"{one['taught (s)']} s taught", ylabel="" if column else one["model"])
     figure.supxlabel("time (s)", fontsize=9)
     report.figure("responses", figure, "Each model's response over time")

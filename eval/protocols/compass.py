@@ -57,19 +57,33 @@ def run(setup: Setup) -> Result:
         autoencoder, seeds = Autoencoder.load(path), setup.seed_list(1)
         errors = [row for pair in pairs for row in _heading_errors(autoencoder, pair)]
         models = setup.named_models(("longrange", "infomax"))
-        helped = [_as_input(replace(setup, encoder=e), pair, *m, seed) for pair in pairs for m in models.items() for e in (None, path) for seed in seeds]
+        helped = [
+            _as_input(replace(setup, encoder=e), pair, *m, seed)
+            for pair in pairs
+            for m in models.items()
+            for e in (None, path)
+            for seed in seeds
+        ]
     helped = over_seeds(helped, ("set", "model", "input"), ("AUC",))
     report = Report(
         "An autoencoder as a visual compass",
-        f"A tied-weight autoencoder with layers of {', '.join(str(len(w)) for w in autoencoder.weights)} units reduces a panorama to a short code. "
+        f"A tied-weight autoencoder with layers of {', '.join(str(len(w)) for w in autoencoder.weights)} units "
+        "reduces a panorama to a short code. "
         "A compass turns the view, and picks the heading at which it differs least from a stored one.",
     )
     v_shaped = _paper_figures(report, autoencoder, pairs[0])
     _displacement_figure(report, errors)
-    report.section("As a model's input", "Half the ride is taught. AUC is that of familiarity; placed is the share of taught views found by `recall`.")
+    report.section(
+        "As a model's input",
+        "Half the ride is taught. AUC is that of familiarity; placed is the share of taught views found by `recall`.",
+    )
     report.table("as_input", helped)
     nearest = [row for row in errors if not row["further"]]
-    report.tiles = [(f"{r['median error (deg)']:.1f}°", f"median heading error, {r['set']}, {r['input']}") for r in nearest if r["input"] in ("pixels", nearest[-1]["input"])]
+    report.tiles = [
+        (f"{r['median error (deg)']:.1f}°", f"median heading error, {r['set']}, {r['input']}")
+        for r in nearest
+        if r["input"] in ("pixels", nearest[-1]["input"])
+    ]
     headline = {
         "median_heading_error_deg": nested(nearest, ("set", "input"), "median error (deg)"),
         "v_shaped": v_shaped,
@@ -84,7 +98,9 @@ def _viewing(pair: Pair, size: tuple[int, int]) -> Viewing:
 
 def _training_images(setup: Setup, pairs: list[Pair]) -> np.ndarray:
     """The taught rides of real sets, made up to the paper's number from a world of its own."""
-    real = [pair.teach.grids(_viewing(pair, PAPER_SIZE))[:, 0] for pair in pairs if not pair.name.startswith("simulated")]
+    real = [
+        pair.teach.grids(_viewing(pair, PAPER_SIZE))[:, 0] for pair in pairs if not pair.name.startswith("simulated")
+    ]
     if setup.teach is not None:
         return real[0][:: max(len(real[0]) // TRAINING_IMAGES, 1)]
     scene, count = simulated_scene(setup, 3000, world=700), TRAINING_IMAGES - sum(map(len, real))
@@ -105,7 +121,10 @@ def _heading_errors(autoencoder: Autoencoder, pair: Pair) -> list[Row]:
     (taught, first), (repeated, second), truth = pair.teach.cut(viewing), pair.repeat.cut(viewing), pair.truth(viewing)
     assert truth.apart_m is not None and pair.teach.positions and pair.repeat.positions
     unit_m, apart_m = pair.tolerance_m or 10.0, np.nan_to_num(truth.apart_m, nan=np.inf)
-    points = points_of_views(pair.teach.positions, first), points_of_views(pair.repeat.positions, second, pair.teach.positions)
+    points = (
+        points_of_views(pair.teach.positions, first),
+        points_of_views(pair.repeat.positions, second, pair.teach.positions),
+    )
     facing = [np.degrees(np.arctan2(*directions(p, unit_m / 4).T[::-1])) for p in points]
     located, rows = np.flatnonzero(truth.match.any(axis=1)), []
     for view in located[np.unique(np.linspace(0, len(located) - 1, TESTED).astype(int))]:
@@ -117,8 +136,14 @@ def _heading_errors(autoencoder: Autoencoder, pair: Pair) -> list[Row]:
                 turn_deg = (np.abs(codes - memories.by_name[name][k]).mean(axis=1).argmin() / len(codes) - 0.5) * 360
                 error_deg = abs((facing[1][view] + turn_deg - facing[0][place] + 180) % 360 - 180)
                 rows.append((name, further, apart_m[view, place], error_deg))
-    groups = {key: np.median([row[2:] for row in rows if row[:2] == key], axis=0) for key in dict.fromkeys(row[:2] for row in rows)}
-    return [{"set": pair.name, "input": n, "further": f, "distance (m)": float(d), "median error (deg)": float(e)} for (n, f), (d, e) in groups.items()]
+    groups = {
+        key: np.median([row[2:] for row in rows if row[:2] == key], axis=0)
+        for key in dict.fromkeys(row[:2] for row in rows)
+    }
+    return [
+        {"set": pair.name, "input": n, "further": f, "distance (m)": float(d), "median error (deg)": float(e)}
+        for (n, f), (d, e) in groups.items()
+    ]
 
 
 def _as_input(setup: Setup, pair: Pair, name: str, model: Any, seed: int) -> Row:
@@ -129,14 +154,20 @@ def _as_input(setup: Setup, pair: Pair, name: str, model: Any, seed: int) -> Row
     subject.teach(taught[:half])
     readings, known = subject.readings(repeated[chosen]), match[:, :half].any(axis=1)
     scores = subject.familiarity(repeated[chosen]) if readings is None else readings["familiarity"]
-    row = {"set": pair.name, "model": name, "input": "code" if setup.encoder else "pixels", "seed": seed, "AUC": auc(scores[known], scores[~known])}
+    row = {
+        "set": pair.name,
+        "model": name,
+        "input": "code" if setup.encoder else "pixels",
+        "seed": seed,
+        "AUC": auc(scores[known], scores[~known]),
+    }
     if readings is not None and readings["place"].min() >= 0:
         row["placed"] = share(match[np.arange(len(match)), readings["place"]][known])
     return row
 
 
 def _paper_figures(report: Report, autoencoder: Autoencoder, pair: Pair) -> dict[str, float]:
-    """Returns, for each kind of curve, the share that have their minimum within 4 degrees and rise for 20 to each side."""
+    """Returns the share of each kind of curve with its minimum within 4 degrees, rising for 20 to each side."""
     images = pair.repeat.grids(_viewing(pair, autoencoder.size))[:, 0]
     images = images[np.linspace(0, len(images) - 1, SHOWN).astype(int)]
     report.section("Reconstructions", "Views that the network was not trained on, and what it makes of their codes.")
@@ -151,10 +182,18 @@ def _paper_figures(report: Report, autoencoder: Autoencoder, pair: Pair) -> dict
     for image in images:
         scan = Scan.of(autoencoder, _turned(image)).by_name
         rebuilt = autoencoder.reconstruct(list(scan.values())[-1]).reshape(len(scan["pixels"]), -1)
-        compared = {"original": (scan["pixels"],) * 2, "reconstruction": (rebuilt, rebuilt), "reconstruction against original": (rebuilt, scan["pixels"])}
+        compared = {
+            "original": (scan["pixels"],) * 2,
+            "reconstruction": (rebuilt, rebuilt),
+            "reconstruction against original": (rebuilt, scan["pixels"]),
+        }
         for name, (turned, stored) in (compared | {n: (c, c) for n, c in scan.items() if n != "pixels"}).items():
             curves.setdefault(name, []).append(np.abs(turned - stored[middle]).mean(axis=1))
-    report.section("Rotational image differences", "The paper's test: each view against itself, turned. For a view against itself the minimum at 0 is trivial; the V around it is not.")
+    report.section(
+        "Rotational image differences",
+        "The paper's test: each view against itself, turned. For a view against itself the minimum at 0 is "
+        "trivial; the V around it is not.",
+    )
     figure, axes = new_figure(2, 3, 4.6, sharex=True)
     for panel, (name, group) in zip(axes.flat, curves.items(), strict=False):
         panel.plot((np.arange(2 * middle) / middle - 1) * 180, np.transpose(group)[: 2 * middle], linewidth=0.9)
@@ -163,20 +202,35 @@ def _paper_figures(report: Report, autoencoder: Autoencoder, pair: Pair) -> dict
     report.figure("differences", figure, "Difference against turn, for pixels, reconstructions and codes")
     steps = np.array([0, reach // 2, reach])
     return {
-        name: share(np.array([abs(c.argmin() - middle) <= reach / 5 and np.all(np.diff(c[middle + np.outer((-1, 1), steps)]) > 0) for c in group]))
+        name: share(
+            np.array(
+                [
+                    abs(c.argmin() - middle) <= reach / 5 and np.all(np.diff(c[middle + np.outer((-1, 1), steps)]) > 0)
+                    for c in group
+                ]
+            )
+        )
         for name, group in curves.items()
     }
 
 
 def _displacement_figure(report: Report, errors: list[Row]) -> None:
-    report.section("From elsewhere", "Views of a second ride against stored views ever further away. Each ride is taken to face the way that it travels.")
+    report.section(
+        "From elsewhere",
+        "Views of a second ride against stored views ever further away. Each ride is taken to face the way that it "
+        "travels.",
+    )
     sets = list(dict.fromkeys(row["set"] for row in errors))
     figure, axes = new_figure(1, len(sets), squeeze=False)
     for panel, name in zip(axes[0], sets, strict=True):
         for kind in dict.fromkeys(row["input"] for row in errors):
-            line = sorted((r["distance (m)"], r["median error (deg)"]) for r in errors if (r["set"], r["input"]) == (name, kind))
+            line = sorted(
+                (r["distance (m)"], r["median error (deg)"]) for r in errors if (r["set"], r["input"]) == (name, kind)
+            )
             panel.plot(*zip(*line, strict=True), marker=".", label=kind)
-        panel.set(title=name, xlabel="distance from the stored view (m)", ylabel="median heading error (deg)", ylim=(0, None))
+        panel.set(
+            title=name, xlabel="distance from the stored view (m)", ylabel="median heading error (deg)", ylim=(0, None)
+        )
     axes[0, 0].legend()
     report.figure("displacement", figure, "Heading error against distance")
     report.table("heading_errors", errors)

@@ -17,8 +17,18 @@ from eval.metrics import correlation
 from eval.report import BLUE, GREY, ORANGE, Report, new_figure
 from eval.setup import Result, Setup
 from eval.sim.corridor import (
-    DT_S, DURATION_S, RAYS, SAMPLES, SPEED_M_S, WIDTH_M, Controller, Corridor, moved, photo_texture, random_texture,
-)  # fmt: skip
+    DT_S,
+    DURATION_S,
+    RAYS,
+    SAMPLES,
+    SPEED_M_S,
+    WIDTH_M,
+    Controller,
+    Corridor,
+    moved,
+    photo_texture,
+    random_texture,
+)
 from hw_configs.energy import dynamic_energy
 from hw_configs.profile import load_profile
 from kenyon.planning import ESTIMATE
@@ -65,7 +75,9 @@ def run(setup: Setup) -> Result:
         "walls_touched": sum(map(_crashed, ours_all)),
         "fixed_against_float_deg": max(math.degrees(np.abs(a[: len(b), 2] - b[: len(a), 2]).max()) for a, b in pairs),
         "multiplications": multiplications,
-        "estimated_energy_j_per_step": {k: dynamic_energy(costs, synaptic_ops=n).mid for k, n in multiplications.items()},
+        "estimated_energy_j_per_step": {
+            k: dynamic_energy(costs, synaptic_ops=n).mid for k, n in multiplications.items()
+        },
         "learning_s": learning_s,
     }
     report = _report(headline, seen, paper, flights, far + aside, ran_as)
@@ -80,7 +92,9 @@ def _corridors(setup: Setup) -> tuple[Corridor, list[Corridor]]:
     return Corridor(random_texture(setup.seed)), [Corridor(texture) for texture in textures]
 
 
-def _flights(corridors: list[Corridor], controller: Callable[[], Controller], starts_deg: tuple[int, ...] = STARTS_DEG) -> Flights:
+def _flights(
+    corridors: list[Corridor], controller: Callable[[], Controller], starts_deg: tuple[int, ...] = STARTS_DEG
+) -> Flights:
     return [c.fly(np.array([START_M, 0, math.radians(start)]), controller()) for c in corridors for start in starts_deg]
 
 
@@ -93,13 +107,22 @@ def _settled_deg(flights: Flights) -> float:
     return max(90.0 if _crashed(flight) else math.degrees(np.abs(flight[LAST_SECOND, 2]).mean()) for flight in flights)
 
 
-def _report(headline: dict[str, Any], seen: Corridor, paper: Bilinear, flights: dict[str, Flights], hard: Flights, ran_as: str) -> Report:
-    settled, counts, joules = headline["settled_heading_deg"], headline["multiplications"], headline["estimated_energy_j_per_step"]
+def _report(
+    headline: dict[str, Any], seen: Corridor, paper: Bilinear, flights: dict[str, Flights], hard: Flights, ran_as: str
+) -> Report:
+    settled, counts, joules = (
+        headline["settled_heading_deg"],
+        headline["multiplications"],
+        headline["estimated_energy_j_per_step"],
+    )
     report = Report(
         "Following a corridor by learned optic flow",
-        f"A simulated robot flies at {SPEED_M_S} m/s down a corridor {WIDTH_M} m wide, with {RAYS} pixels all round. It learns from "
-        f"{SAMPLES:,} samples of motor babbling on one wall texture, in {headline['learning_s']:.1f} s. 'Settled' is the worst mean absolute "
-        "heading over the last second, from starts of 5, 10 and 15 degrees to each side; a flight that hits a wall counts as 90.",
+        f"A simulated robot flies at {SPEED_M_S} m/s down a corridor {WIDTH_M} m wide, with {RAYS} pixels all "
+        "round. It learns from "
+        f"{SAMPLES:,} samples of motor babbling on one wall texture, in {headline['learning_s']:.1f} s. 'Settled' "
+        "is the worst mean absolute "
+        "heading over the last second, from starts of 5, 10 and 15 degrees to each side; a flight that hits a wall "
+        "counts as 90.",
         [
             (f"{settled['paper']:.1f}°", "settled: the paper's method, on its training texture"),
             (f"{settled['paper_unseen']:.1f}°", "the same on unseen walls"),
@@ -107,7 +130,9 @@ def _report(headline: dict[str, Any], seen: Corridor, paper: Bilinear, flights: 
         ],
     )
     report.table("settled", [{"controller": name, "settled (deg)": value} for name, value in settled.items()])
-    report.section("The learned matrix (Figure 4)", f"By the Hebbian rule, {paper.skew_share:.0%} of it is skew-symmetric.")
+    report.section(
+        "The learned matrix (Figure 4)", f"By the Hebbian rule, {paper.skew_share:.0%} of it is skew-symmetric."
+    )
     figure, (whole, band) = new_figure(1, 2, 3.8)
     limit = np.abs(paper.matrix).max()
     for panel, matrix, title in ((whole, paper.matrix, "M"), (band, paper.matrix[20:60, 20:60], "rays 20 to 60")):
@@ -122,7 +147,10 @@ def _report(headline: dict[str, Any], seen: Corridor, paper: Bilinear, flights: 
         panel.set(title=name.replace("_", " "), ylim=(-20, 20))
     figure.supxlabel("time (s); heading in degrees", fontsize=9)
     report.figure("figure5", figure, "Heading over time for each controller")
-    report.section("Heading and its estimate (Figures 6 and 7)", "Blue is the truth, grey the raw estimate, and orange that estimate smoothed.")
+    report.section(
+        "Heading and its estimate (Figures 6 and 7)",
+        "Blue is the truth, grey the raw estimate, and orange that estimate smoothed.",
+    )
     figure, axes = new_figure(2, 2, 4.4, sharex=True, sharey="col")
     for panels, name in zip(axes, ("paper", "normalised_unseen"), strict=True):
         for panel, start in zip(panels, (5, 15), strict=True):
@@ -133,7 +161,8 @@ def _report(headline: dict[str, Any], seen: Corridor, paper: Bilinear, flights: 
     report.figure("figures6and7", figure, "True and estimated heading")
     report.section(
         "Paths (Figure 8)",
-        f"Orange is the paper's controller from 15 degrees. Blue is ours on unseen walls, from {FAR_DEG} degrees and from {ASIDE_M} m off "
+        f"Orange is the paper's controller from 15 degrees. Blue is ours on unseen walls, from {FAR_DEG} degrees "
+        f"and from {ASIDE_M} m off "
         f"centre; it ends within {1000 * headline['settled_offset_m']:.1f} mm of the middle.",
     )
     figure, panel = new_figure(height=2.8)
@@ -144,9 +173,12 @@ def _report(headline: dict[str, Any], seen: Corridor, paper: Bilinear, flights: 
     report.figure("figure8", figure, "Paths between the walls")
     report.section(
         "In fixed point",
-        f"Run as {ran_as}, the banded integer estimator stays within {headline['fixed_against_float_deg']:.2f} degrees of the float one. It takes "
-        f"{counts['banded']:,} multiplications a step, against the full matrix's {counts['full_matrix']:,}. At one synaptic operation each that is "
-        f"{1e9 * joules['banded']:.0f} nJ against {1e9 * joules['full_matrix']:,.0f} nJ: {ESTIMATE}, and its products would need custom microcode.",
+        f"Run as {ran_as}, the banded integer estimator stays within {headline['fixed_against_float_deg']:.2f} "
+        "degrees of the float one. It takes "
+        f"{counts['banded']:,} multiplications a step, against the full matrix's {counts['full_matrix']:,}. At one "
+        "synaptic operation each that is "
+        f"{1e9 * joules['banded']:.0f} nJ against {1e9 * joules['full_matrix']:,.0f} nJ: {ESTIMATE}, and its "
+        "products would need custom microcode.",
     )
     return report
 
@@ -174,15 +206,18 @@ def _servoing(report: Report, corridor: Corridor, seed: int) -> dict[str, Any]:
     babble, test = corridor.babble(seed, cruising=False), corridor.babble(seed + 1, 2000, cruising=False)
     estimators = [Bilinear.hebbian(babble, target) for target in babble.velocity.T]
     estimates = (estimator.estimate(test.before, test.after) for estimator in estimators)
-    agreement = dict(zip(("rotation", "forward", "sideways"), map(correlation, estimates, test.velocity.T), strict=True))
+    agreement = dict(
+        zip(("rotation", "forward", "sideways"), map(correlation, estimates, test.velocity.T), strict=True)
+    )
     goal, offset = np.array([0.5, 0, 0]), np.array([0.004, 0.003, math.radians(4)])
     flight = corridor.fly(goal + offset, snapshot_controller(estimators, corridor.views(goal)), np.zeros(3))
     left = (flight[:, :3] - goal) / offset
     report.section(
         "Velocity, and returning to a snapshot (Section III-B)",
-        "Estimated and true velocity correlate at " + ", ".join(f"{value:.2f} ({name})" for name, value in agreement.items())
+        "Estimated and true velocity correlate at "
+        + ", ".join(f"{value:.2f} ({name})" for name, value in agreement.items())
         + ". The same matrices bring the robot back to a snapshot from 4 mm, 3 mm and 4 degrees away.",
-    )  # fmt: skip
+    )
     figure, panel = new_figure(height=2.4)
     panel.plot(np.arange(len(left)) * DT_S, left, label=["x", "y", "heading"])
     panel.set(xlabel="time (s)", ylabel="share of the error left")

@@ -32,7 +32,9 @@ def run(setup: Setup) -> Result:
         pairs = {"own": own_pair(setup)}
     else:
         scene = simulated_scene(setup, setup.length_m or 400)
-        pairs = {sensor: simulated_pair(scene, sensor) for sensor in ("frames", "events") if setup.sensor in (None, sensor)}
+        pairs = {
+            sensor: simulated_pair(scene, sensor) for sensor in ("frames", "events") if setup.sensor in (None, sensor)
+        }
     seeds, rows, models = setup.seed_list(2), [], setup.named_models(MODELS)
     meter = HostMeter(setup.cpu_watts)
     # One thing at a time, on one core, so that the times mean something.
@@ -44,8 +46,12 @@ def run(setup: Setup) -> Result:
                 setup.progress((index + 1) / len(models))
     summary = over_seeds(rows, ("model", "runs on"), ("AUC",))
     headline = {
-        "dynamic_energy_j_per_view": {r["model"]: r["dynamic uJ per heading"] / 1e6 for r in summary if r["runs on"] == CHIP},
-        "total_energy_j_per_scan": nested([r | {"J": r["total mJ per scan"] / 1e3} for r in summary], ("model", "runs on"), "J"),
+        "dynamic_energy_j_per_view": {
+            r["model"]: r["dynamic uJ per heading"] / 1e6 for r in summary if r["runs on"] == CHIP
+        },
+        "total_energy_j_per_scan": nested(
+            [r | {"J": r["total mJ per scan"] / 1e3} for r in summary], ("model", "runs on"), "J"
+        ),
         "auc": nested(summary, ("model", "runs on"), "AUC"),
         "basis": f"Every chip figure is {ESTIMATE}.",
     }
@@ -54,7 +60,10 @@ def run(setup: Setup) -> Result:
 
 def _measure(setup: Setup, pair: Pair, name: str, model: ModelSpec, seed: int, meter: HostMeter) -> list[Row]:
     rows = []
-    for backend in dict.fromkeys(replace(setup, backend=b).subject(model, pair.teach.recording, pair.camera, seed).backend for b in ("direct", "reference")):
+    for backend in dict.fromkeys(
+        replace(setup, backend=b).subject(model, pair.teach.recording, pair.camera, seed).backend
+        for b in ("direct", "reference")
+    ):
         subject = replace(setup, backend=backend).subject(model, pair.teach.recording, pair.camera, seed)
         taught, repeated = pair.teach.grids(subject.viewing), pair.repeat.grids(subject.viewing)
         count = min(max(len(taught) // 2, 1), MOST_TAUGHT)
@@ -66,8 +75,15 @@ def _measure(setup: Setup, pair: Pair, name: str, model: ModelSpec, seed: int, m
         familiarity = subject.familiarity(tested)
         row = {"model": name, "seed": seed, "AUC": auc(familiarity[known], familiarity[~known])}
         contents = subject.memory.contents if isinstance(subject, MemorySubject) else None
-        slow = backend == "reference" and contents is not None and not (contents.tracking or isinstance(contents.network, Matrix))
-        timed, respond = tested[: TIMED_SLOWLY if slow else TIMED], subject.readings if contents else subject.familiarity
+        slow = (
+            backend == "reference"
+            and contents is not None
+            and not (contents.tracking or isinstance(contents.network, Matrix))
+        )
+        timed, respond = (
+            tested[: TIMED_SLOWLY if slow else TIMED],
+            subject.readings if contents else subject.familiarity,
+        )
         seconds = []
         for views in (timed[:1], timed[:1], timed):  # The first loads the kernels; the second is the cost of starting.
             before = meter.seconds["cpu"]
@@ -77,15 +93,36 @@ def _measure(setup: Setup, pair: Pair, name: str, model: ModelSpec, seed: int, m
         cpu_s = max(seconds[2] - seconds[1], seconds[2] / len(timed)) / max(len(timed) - 1, 1)
         row |= {"headings": len(contents.encoder.shifts) if contents else 1}
         operations = _operations(contents, subject.counts)
-        rows.append(row | {"runs on": KERNEL if backend == "direct" else FLOATS, "operations per heading": operations} | _on_cpu(cpu_s, meter.watts))
-        if contents and backend == "direct" and (costs := plan(contents, [Views(timed, np.zeros(len(timed)))], setup.profile, meter.watts))["fits"]:
-            parts = costs["dynamic_energy_j_per_scan"], costs["static_power_w"] * view_period_s(contents), costs["host"]["energy_j_per_scan"]
+        rows.append(
+            row
+            | {"runs on": KERNEL if backend == "direct" else FLOATS, "operations per heading": operations}
+            | _on_cpu(cpu_s, meter.watts)
+        )
+        if (
+            contents
+            and backend == "direct"
+            and (costs := plan(contents, [Views(timed, np.zeros(len(timed)))], setup.profile, meter.watts))["fits"]
+        ):
+            parts = (
+                costs["dynamic_energy_j_per_scan"],
+                costs["static_power_w"] * view_period_s(contents),
+                costs["host"]["energy_j_per_scan"],
+            )
             low, high = costs["dynamic_energy_range_j_per_view"]
             rows.append(
-                row | {"runs on": CHIP, "operations per heading": operations, "CPU ms per scan": 1e3 * parts[2] / meter.watts}
+                row
+                | {
+                    "runs on": CHIP,
+                    "operations per heading": operations,
+                    "CPU ms per scan": 1e3 * parts[2] / meter.watts,
+                }
                 | {"total mJ per scan": 1e3 * sum(parts), "static mJ": 1e3 * parts[1], "host mJ": 1e3 * parts[2]}
-                | {"dynamic uJ per heading": 1e6 * costs["dynamic_energy_j_per_view"], "low": 1e6 * low, "high": 1e6 * high}
-            )  # fmt: skip
+                | {
+                    "dynamic uJ per heading": 1e6 * costs["dynamic_energy_j_per_view"],
+                    "low": 1e6 * low,
+                    "high": 1e6 * high,
+                }
+            )
     return rows
 
 
@@ -108,34 +145,59 @@ def _report(summary: list[Row], chip: Any, meter: HostMeter, seeds: int) -> Repo
     on_chip = [row for row in summary if row["runs on"] == CHIP]
     report = Report(
         "Familiarity against energy",
-        f"Each model learns the first part of a ride, and scores a second ride that runs on past it. Every Loihi figure is {ESTIMATE}.",
-        [(f"{row['dynamic uJ per heading']:.3g} uJ", f"estimated dynamic energy per view and heading, {row['model']}") for row in on_chip],
+        "Each model learns the first part of a ride, and scores a second ride that runs on past it. Every Loihi "
+        f"figure is {ESTIMATE}.",
+        [
+            (
+                f"{row['dynamic uJ per heading']:.3g} uJ",
+                f"estimated dynamic energy per view and heading, {row['model']}",
+            )
+            for row in on_chip
+        ],
     )
     figure, axes = new_figure(height=4.2)
     models, markers = list(dict.fromkeys(row["model"] for row in summary)), {CHIP: "*", KERNEL: "o", FLOATS: "s"}
     for row in summary:
         colour = f"C{models.index(row['model'])}"
-        axes.errorbar(row["total mJ per scan"], row["AUC"], row["AUC sd"], marker=markers[row["runs on"]], color=colour, markersize=8)
+        axes.errorbar(
+            row["total mJ per scan"],
+            row["AUC"],
+            row["AUC sd"],
+            marker=markers[row["runs on"]],
+            color=colour,
+            markersize=8,
+        )
     for index, model in enumerate(models):
         axes.plot([], [], color=f"C{index}", linewidth=5, label=model)
     for label, marker in markers.items():
         axes.plot([], [], marker, color="black", label=label)
     log_scale(axes, "x")
-    axes.set(xlabel="energy per view with its scan (mJ); Loihi's includes static and host energy", ylabel="AUC, taught against untaught")
-    figure.legend(loc="outside right")
+    axes.set(
+        xlabel="energy per view with its scan (mJ); Loihi's includes static and host energy",
+        ylabel="AUC, taught against untaught",
+    )
+    figure.legend(loc="outside right upper")
     report.figure("energy", figure, "AUC against energy for each model")
     report.table("energy", summary)
     costs = chip.costs
     report.section(
         "Methods",
-        f"AUC is that of single-view familiarity, straight ahead, on up to {TESTED} views of a second ride; bars are its sd over {seeds} seeds. "
-        "Spiking models were run in a bit-exact simulation of Loihi's fixed-point arithmetic, which counted spikes, synaptic operations "
-        f"and neuron updates. Dynamic energy is those counts times {1e12 * costs.synaptic_op_j.value:g} pJ per synaptic operation and "
-        f"{1e12 * costs.inactive_neuron_j.value:g} to {1e12 * costs.active_neuron_j.value:g} pJ per neuron update, plus spike routing, with a range widened by "
-        f"{costs.uncertainty.value:.0%} ({costs.synaptic_op_j.source}). Static energy is {costs.static_w_per_chip.value:g} W per chip "
-        f"({costs.static_w_per_chip.source}) over one view period. The encoder and the tracker run on the host, and their CPU time is "
-        f"included. CPU time was measured on one core and converted at {meter.watts:.3g} W ({meter.basis}); a CPU's idle power between "
-        "views is not counted, which favours the CPU. Reading the recording and moving spikes to and from the chip are not counted. "
+        f"AUC is that of single-view familiarity, straight ahead, on up to {TESTED} views of a second ride; bars "
+        f"are its sd over {seeds} seeds. "
+        "Spiking models were run in a bit-exact simulation of Loihi's fixed-point arithmetic, which counted "
+        "spikes, synaptic operations "
+        f"and neuron updates. Dynamic energy is those counts times {1e12 * costs.synaptic_op_j.value:g} pJ per "
+        "synaptic operation and "
+        f"{1e12 * costs.inactive_neuron_j.value:g} to {1e12 * costs.active_neuron_j.value:g} pJ per neuron update, "
+        "plus spike routing, with a range widened by "
+        f"{costs.uncertainty.value:.0%} ({costs.synaptic_op_j.source}). Static energy is "
+        f"{costs.static_w_per_chip.value:g} W per chip "
+        f"({costs.static_w_per_chip.source}) over one view period. The encoder and the tracker run on the host, and "
+        "their CPU time is "
+        f"included. CPU time was measured on one core and converted at {meter.watts:.3g} W ({meter.basis}); a CPU's "
+        "idle power between "
+        "views is not counted, which favours the CPU. Reading the recording and moving spikes to and from the chip "
+        "are not counted. "
         f"The profile was {chip.description}. No Loihi hardware was used.",
     )
     return report

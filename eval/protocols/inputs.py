@@ -41,9 +41,11 @@ def run(setup: Setup) -> Result:
     runs = in_parallel(_trial, tasks, setup.progress)
     rows = [
         {"study": study, "value": value} | run
-        for study, trials_by_value in STUDIES.items() for value, trial in trials_by_value.items()
-        for run in runs if run["trial"] == trial
-    ]  # fmt: skip
+        for study, trials_by_value in STUDIES.items()
+        for value, trial in trials_by_value.items()
+        for run in runs
+        if run["trial"] == trial
+    ]
     keys = ("study", "model", "value")
     summary = over_seeds(rows, keys, ("AUC", "heading error (deg)"))
     headline = {
@@ -72,11 +74,19 @@ def image_statistics(frames: np.ndarray) -> Row:
 
 def _trial(setup: Setup, pair: Pair, name: str, model: ModelSpec, size: tuple[int, int], views: int, seed: int) -> Row:
     """Teach `views` views spread over the start of the ride; the last is the goal."""
-    sized = {"width": size[0], "height": size[1], "preprocessing": "thesis"} if default_name(model) in SIZED_BY_IMAGE else {}
+    sized = (
+        {"width": size[0], "height": size[1], "preprocessing": "thesis"}
+        if default_name(model) in SIZED_BY_IMAGE
+        else {}
+    )
     if not sized and isinstance(model, str):
         sized = {"columns": size[0], "rows": size[1]}
     subject = setup.subject(model, pair.teach.recording, pair.camera, seed, **sized)
-    taught, repeated, nearest = pair.teach.grids(subject.viewing), pair.repeat.grids(subject.viewing), pair.truth(subject.viewing).nearest
+    taught, repeated, nearest = (
+        pair.teach.grids(subject.viewing),
+        pair.repeat.grids(subject.viewing),
+        pair.truth(subject.viewing).nearest,
+    )
     goal = min(len(taught) // 2, STRETCH_VIEWS)
     subject.teach(taught[np.unique(np.linspace(goal, 0, views).astype(int))])
     known = (nearest >= 0) & (nearest <= goal)
@@ -87,7 +97,9 @@ def _trial(setup: Setup, pair: Pair, name: str, model: ModelSpec, size: tuple[in
         columns = subject.viewing.columns
         shifts = np.unique(np.rint((np.arange(HEADINGS) / HEADINGS - 0.5) * columns).astype(int))
         places = repeated[inside[np.linspace(0, len(inside) - 1, TESTED).astype(int)]]
-        scans = subject.familiarity(np.concatenate([np.roll(places, shift, axis=-1) for shift in shifts])).reshape(len(shifts), -1)
+        scans = subject.familiarity(np.concatenate([np.roll(places, shift, axis=-1) for shift in shifts])).reshape(
+            len(shifts), -1
+        )
         # A flat scan has no best heading: it counts as the mean of all that tie.
         errors = [np.abs(shifts[scan == scan.max()]).mean() * 360 / columns for scan in scans.T]
         row |= {"heading error (deg)": float(np.mean(errors)), "scan": (shifts * 360 / columns, scans[:, -2:])}
@@ -97,8 +109,10 @@ def _trial(setup: Setup, pair: Pair, name: str, model: ModelSpec, size: tuple[in
 def _report(statistics: list[Row], runs: list[Row], summary: list[Row], seeds: int) -> Report:
     report = Report(
         "What the input must hold",
-        f"How the scene and the size of a view bear on familiarity. Unless it is varied, a view is {USUAL_SIZE[0]} x {USUAL_SIZE[1]} and "
-        f"{USUAL_VIEWS} views are taught. A second ride is scored: AUC of the taught stretch against the rest, and, for panoramas, the mean "
+        f"How the scene and the size of a view bear on familiarity. Unless it is varied, a view is {USUAL_SIZE[0]} "
+        f"x {USUAL_SIZE[1]} and "
+        f"{USUAL_VIEWS} views are taught. A second ride is scored: AUC of the taught stretch against the rest, and, "
+        "for panoramas, the mean "
         f"error of a 360 degree scan, taking that ride to face as the first did. Bars are the sd over {seeds} seeds.",
     )
     report.section("Contrast and amplitude spectrum", "Natural scenes have a slope of 0.8 to 1.5.")
@@ -108,25 +122,34 @@ def _report(statistics: list[Row], runs: list[Row], summary: list[Row], seeds: i
     for axis in "xy":
         log_scale(axes, axis)
     axes.set(xlabel="cycles per pixel", ylabel="amplitude")
-    figure.legend(loc="outside right")
+    figure.legend(loc="outside right upper")
     report.figure("spectra", figure, "Amplitude against spatial frequency")
     report.table("images", [{k: v for k, v in row.items() if k != "spectrum"} for row in statistics])
     report.section("Aspect ratio, resolution and number of taught views")
-    measures, models = [m for m in ("AUC", "heading error (deg)") if m in summary[0]], list(dict.fromkeys(r["model"] for r in summary))
+    measures, models = (
+        [m for m in ("AUC", "heading error (deg)") if m in summary[0]],
+        list(dict.fromkeys(r["model"] for r in summary)),
+    )
     figure, axes = new_figure(len(measures), len(STUDIES), 2.5 * len(measures), squeeze=False, sharey="row")
     for panels, measure in zip(axes, measures, strict=True):
         for panel, study in zip(panels, STUDIES, strict=True):
             for model in models:
                 line = [r for r in summary if (r["study"], r["model"]) == (study, model)]
-                panel.errorbar(*([r[key] for r in line] for key in ("value", measure, f"{measure} sd")), marker=".", label=model)
+                panel.errorbar(
+                    *([r[key] for r in line] for key in ("value", measure, f"{measure} sd")), marker=".", label=model
+                )
             log_scale(panel, "x")
             panel.set(xlabel=f"{study} (columns)" if study == "resolution" else study, xticks=list(STUDIES[study]))
         panels[0].set_ylabel(measure)
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
     report.figure("studies", figure, "AUC and heading error in each study")
-    scans = [r for r in runs if "scan" in r and r["trial"] == (USUAL_SIZE, USUAL_VIEWS) and r["seed"] == runs[0]["seed"]]
+    scans = [
+        r for r in runs if "scan" in r and r["trial"] == (USUAL_SIZE, USUAL_VIEWS) and r["seed"] == runs[0]["seed"]
+    ]
     if scans:
-        report.section("Scans near the goal", "Familiarity all round, at two places of the second ride near the last taught view.")
+        report.section(
+            "Scans near the goal", "Familiarity all round, at two places of the second ride near the last taught view."
+        )
         figure, axes = new_figure(1, len(scans), 2.6, squeeze=False)
         for panel, run in zip(axes[0], scans, strict=True):
             panel.plot(*run["scan"])

@@ -27,7 +27,9 @@ def run(setup: Setup) -> Result:
         pairs = {"own": own_pair(setup)}
     else:
         scene = simulated_scene(setup, setup.length_m or 150)
-        pairs = {sensor: simulated_pair(scene, sensor) for sensor in ("frames", "events") if setup.sensor in (None, sensor)}
+        pairs = {
+            sensor: simulated_pair(scene, sensor) for sensor in ("frames", "events") if setup.sensor in (None, sensor)
+        }
     seeds, tasks = setup.seed_list(), []
     for name, model in setup.named_models(MODELS).items():
         pair = pairs.get("events" if default_name(model) in ON_EVENTS else "frames") or next(iter(pairs.values()))
@@ -36,16 +38,21 @@ def run(setup: Setup) -> Result:
             raise SettingError(f"{name} is not a spiking model, so there is nothing to compare.")
         pair.truth(subject.viewing)
         backend = choose_backend(subject.memory.contents.model, setup.backend)
-        tasks += [(replace(setup, backend=b), pair, name, model, seed) for seed in seeds for b in (backend, "reference")]
+        tasks += [
+            (replace(setup, backend=b), pair, name, model, seed) for seed in seeds for b in (backend, "reference")
+        ]
     runs = in_parallel(_respond, tasks, setup.progress)
     rows = [_compare(spiking, floats) for spiking, floats in zip(runs[::2], runs[1::2], strict=True)]
     izhikevich = {r["seed"]: r for r in runs[1::2] if r["model"] == "ardin"}
     rows += [
         _compare(r, izhikevich[r["seed"]]) | {"model": "ardin-lif against ardin"}
-        for r in runs[::2] if r["model"] == "ardin-lif" and izhikevich
-    ]  # fmt: skip
+        for r in runs[::2]
+        if r["model"] == "ardin-lif" and izhikevich
+    ]
     summary = over_seeds(rows, ("model",), ("correlation",))
-    headline = {key: nested(summary, ("model",), key.replace("_", " ")) for key in ("correlation", "same_heading", "AUC")}
+    headline = {
+        key: nested(summary, ("model",), key.replace("_", " ")) for key in ("correlation", "same_heading", "AUC")
+    }
     return Result(headline, _report(rows, summary, len(seeds)), seeds, {"models": summary})
 
 
@@ -62,7 +69,10 @@ def _respond(setup: Setup, pair: Pair, name: str, model: ModelSpec, seed: int) -
     row = {"model": name, "seed": seed, "backend": subject.backend, "sensor": subject.viewing.sensor, "known": known}
     row |= {"familiarity": subject.familiarity(tested), "counts": subject.counts}
     scanned = tested[known][:: max(known.sum() // SCANNED, 1)][:SCANNED] if known.any() else tested[:SCANNED]
-    return row | {"turns": subject.readings(scanned)["turn_deg"], "step_deg": subject.memory.contents.encoder.column_deg}
+    return row | {
+        "turns": subject.readings(scanned)["turn_deg"],
+        "step_deg": subject.memory.contents.encoder.column_deg,
+    }
 
 
 def _compare(spiking: Row, floats: Row) -> Row:
@@ -74,7 +84,10 @@ def _compare(spiking: Row, floats: Row) -> Row:
     for key, run in (("AUC", spiking), ("reference AUC", floats)):
         row[key] = auc(run["familiarity"][known], run["familiarity"][~known])
     if counts:
-        row |= {kind.replace("_", " "): counts.per_presentation(kind) for kind in ("spikes", "synaptic_ops", "neuron_updates")}
+        row |= {
+            kind.replace("_", " "): counts.per_presentation(kind)
+            for kind in ("spikes", "synaptic_ops", "neuron_updates")
+        }
     return row | {"points": (floats["familiarity"], spiking["familiarity"], known)}
 
 

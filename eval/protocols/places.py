@@ -35,7 +35,9 @@ def run(setup: Setup) -> Result:
             pair.truth(setup.subject(model, pair.teach.recording, pair.camera, 0).viewing)
     tasks: list[tuple[Any, ...]] = [(_baselines, pair, float(setup.settings.get("view_ms", 100))) for pair in pairs]
     for pair in pairs:
-        strange = [p for p in pairs if p is not pair and p.teach.recording.sensor == "frames" and not p.name.startswith("sim")]
+        strange = [
+            p for p in pairs if p is not pair and p.teach.recording.sensor == "frames" and not p.name.startswith("sim")
+        ]
         tasks += [(measure, setup, pair, strange, *named, seed) for named in models.items() for seed in seeds]
     rows = [row for part in in_parallel(lambda f, *a: f(*a), tasks, setup.progress) for row in part]
     keys = ("set", "model")
@@ -60,7 +62,10 @@ def _baselines(pair: Pair, view_ms: float) -> list[Row]:
     viewing = pair.teach.plain_viewing(view_ms=view_ms)
     raw = [f.grids(viewing).reshape(len(f.grids(viewing)), -1) for f in (pair.repeat, pair.teach)]
     if viewing.sensor == "events":  # From events per pixel to events per cell.
-        raw = [views * np.mean(pair.camera.cells(1, 1) == 0) * np.prod(pair.camera.size or 1) / views.shape[1] for views in raw]
+        raw = [
+            views * np.mean(pair.camera.cells(1, 1) == 0) * np.prod(pair.camera.size or 1) / views.shape[1]
+            for views in raw
+        ]
     logs = [np.log1p(np.maximum(views, 0)) for views in raw]
     normalised = [(v - v.mean(axis=1, keepdims=True)) / (v.std(axis=1, keepdims=True) + 1e-6) for v in logs]
     return [
@@ -73,7 +78,11 @@ def _baselines(pair: Pair, view_ms: float) -> list[Row]:
 def measure(setup: Setup, pair: Pair, strange: list[Pair], name: str, model: ModelSpec, seed: int) -> list[Row]:
     """One model on one pair. The `strange` pairs are shown to it too, and must not pass for the route."""
     subject, half = (setup.subject(model, pair.teach.recording, pair.camera, seed) for _ in range(2))
-    taught, repeated, truth = pair.teach.grids(subject.viewing), pair.repeat.grids(subject.viewing), pair.truth(subject.viewing)
+    taught, repeated, truth = (
+        pair.teach.grids(subject.viewing),
+        pair.repeat.grids(subject.viewing),
+        pair.truth(subject.viewing),
+    )
     label = {"set": pair.name, "model": name, "seed": seed}
     subject.teach(taught)
     similarity, readings = subject.scores(repeated), subject.readings(repeated)
@@ -87,7 +96,10 @@ def measure(setup: Setup, pair: Pair, strange: list[Pair], name: str, model: Mod
     belief = half.familiarity(repeated) if readings is None else readings["confidence"]
     row = label | {"AUC": auc(belief[known], belief[unknown])}
     if readings is not None:
-        row |= {"on route, taught": share(readings["on_route"][known]), "on route, untaught": share(readings["on_route"][unknown])}
+        row |= {
+            "on route, taught": share(readings["on_route"][known]),
+            "on route, untaught": share(readings["on_route"][unknown]),
+        }
         if strange:
             row["on route, other sets"] = max(_false_alarms(subject, other) for other in strange)
     return [*rows, row]
@@ -138,34 +150,47 @@ def _false_alarms(subject: Subject, other: Pair) -> float:
     return np.nan if readings is None else share(readings["on_route"])
 
 
-def _report(pairs: list[Pair], rows: list[Row], sequences: list[Row], tracked: list[Row], halves: list[Row], seeds: int) -> Report:
+def _report(
+    pairs: list[Pair], rows: list[Row], sequences: list[Row], tracked: list[Row], halves: list[Row], seeds: int
+) -> Report:
     report = Report(
         "Place recognition",
         f"Each model is taught one ride and asked where the views of another are. Means over {seeds} "
         "seeds; sd is their spread. Only views that have a match count towards recall.",
-        [(f"{r['tracked recall']:.2f}", f"tracked recall, {r['set']}") for r in tracked if r["model"] == tracked[0]["model"]],
+        [
+            (f"{r['tracked recall']:.2f}", f"tracked recall, {r['set']}")
+            for r in tracked
+            if r["model"] == tracked[0]["model"]
+        ],
     )
     report.section(
-        "Tracked", "The place that `recall` reports, from the views so far. Rotation error is the worst median "
+        "Tracked",
+        "The place that `recall` reports, from the views so far. Rotation error is the worst median "
         f"error when the whole second ride is turned by {', '.join(map(str, ROTATIONS_DEG))} degrees.",
-    )  # fmt: skip
+    )
     report.table("tracked", tracked)
     report.section(
-        "On or off the route", "Only the first half is taught; AUC is that of confidence. The last column "
+        "On or off the route",
+        "Only the first half is taught; AUC is that of confidence. The last column "
         "has the whole route taught, and is the worst of the other sets in this run, resized to this one.",
-    )  # fmt: skip
+    )
     report.table("half_taught", halves)
     report.section(
-        "By sequence length", "LENS's protocol, with no tracker: scores are summed over a run of views at "
+        "By sequence length",
+        "LENS's protocol, with no tracker: scores are summed over a run of views at "
         "the taught pace. SAD is the sum of absolute differences; normalised SAD takes log1p and standardises first.",
-    )  # fmt: skip
+    )
     figure, axes = new_figure(2, len(pairs), 5.5, squeeze=False, sharey="row")
     for pair, top, bottom in zip(pairs, *axes, strict=True):
         for index, model in enumerate(dict.fromkeys(r["model"] for r in sequences)):
             line = [r for r in sequences if (r["set"], r["model"]) == (pair.name, model)]
             points = ([r[key] for r in line] for key in ("length", "recall at 1", "recall at 1 sd"))
             top.errorbar(*points, marker=".", color=f"C{index}", label=model)
-            curves = {"length" in r: r["curve"] for r in reversed(rows) if "curve" in r and (r["set"], r["model"]) == (pair.name, model)}
+            curves = {
+                "length" in r: r["curve"]
+                for r in reversed(rows)
+                if "curve" in r and (r["set"], r["model"]) == (pair.name, model)
+            }
             for summed, (precision, recall) in curves.items():
                 bottom.plot(recall, precision, "-" if summed else "--", color=f"C{index}", linewidth=1)
         log_scale(top, "x")

@@ -32,12 +32,22 @@ Row = dict[str, Any]
 def run(setup: Setup) -> Result:
     folder = setup.folder("seville")
     if folder is None:
-        raise SettingError("this protocol needs --data DIR with seville/ in it; docs/evaluation.md says where to get it.")
+        raise SettingError(
+            "this protocol needs --data DIR with seville/ in it; docs/evaluation.md says where to get it."
+        )
     habitat, recorded = Habitat(folder), load(folder / "AntRoutes.mat")
-    routes = [_taught_points(recorded[f"Ant{ant}_Route1"][:, :2] / 100) for ant in range(1, min(setup.routes or ANTS, ANTS) + 1)]
+    routes = [
+        _taught_points(recorded[f"Ant{ant}_Route1"][:, :2] / 100)
+        for ant in range(1, min(setup.routes or ANTS, ANTS) + 1)
+    ]
     models: dict[str, ModelSpec | None] = {**setup.named_models(MODELS), "random": None}
     seeds = setup.seed_list(2)
-    tasks = [(setup, habitat, ant, route, *named, seed) for named in models.items() for ant, route in enumerate(routes, 1) for seed in seeds]
+    tasks = [
+        (setup, habitat, ant, route, *named, seed)
+        for named in models.items()
+        for ant, route in enumerate(routes, 1)
+        for seed in seeds
+    ]
     runs = in_parallel(_run_route, tasks, setup.progress)
     by_seed = over_seeds(runs, ("model", "seed"))
     summary = [{k: v for k, v in row.items() if k != "ant"} for row in over_seeds(by_seed, ("model",), ("errors",))]
@@ -57,7 +67,9 @@ def _taught_points(path_m: np.ndarray) -> np.ndarray:
     return np.array(points)
 
 
-def _run_route(setup: Setup, habitat: Habitat, ant: int, route: np.ndarray, name: str, model: ModelSpec | None, seed: int) -> Row:
+def _run_route(
+    setup: Setup, habitat: Habitat, ant: int, route: np.ndarray, name: str, model: ModelSpec | None, seed: int
+) -> Row:
     east, north = np.diff(route, axis=0).T
     headings_deg = np.degrees(np.arctan2(north, east))
     rng, step_deg = np.random.default_rng((seed, ant)), 1 if model in FINE_SCANNERS else 2
@@ -65,7 +77,9 @@ def _run_route(setup: Setup, habitat: Habitat, ant: int, route: np.ndarray, name
     with ExitStack() as stack:
         if model is not None:
             frames = np.array([habitat.views(p, h, np.zeros(1))[0] for p, h in zip(route, headings_deg, strict=False)])
-            subject = setup.subject(model, frames, CAMERA, ANTS * seed + ant, **AS_ARDIN_RAN_THEM.get(default_name(model), {}))
+            subject = setup.subject(
+                model, frames, CAMERA, ANTS * seed + ant, **AS_ARDIN_RAN_THEM.get(default_name(model), {})
+            )
             cutter = FrameCutter(subject.camera, subject.viewing, "the habitat")
             subject.teach(np.concatenate([cutter.feed(frame).grids for frame in frames]))
             score = stack.enter_context(subject.scorer())
@@ -81,7 +95,9 @@ def _run_route(setup: Setup, habitat: Habitat, ant: int, route: np.ndarray, name
     return {"model": name, "ant": ant, "seed": seed, "errors": errors, "path": path}
 
 
-def _walk(route: np.ndarray, headings_deg: np.ndarray, turn: Callable[[np.ndarray, float], float]) -> tuple[int, np.ndarray]:
+def _walk(
+    route: np.ndarray, headings_deg: np.ndarray, turn: Callable[[np.ndarray, float], float]
+) -> tuple[int, np.ndarray]:
     """The errors, and the path, with a row of NaN at each.
 
     An agent that strays is put on the taught point after the furthest that it had reached. So is
@@ -102,11 +118,14 @@ def _walk(route: np.ndarray, headings_deg: np.ndarray, turn: Callable[[np.ndarra
     return errors, np.array(path)
 
 
-def _report(routes: list[np.ndarray], runs: list[Row], summary: list[Row], checks: dict[str, Any], seeds: int) -> Report:
+def _report(
+    routes: list[np.ndarray], runs: list[Row], summary: list[Row], checks: dict[str, Any], seeds: int
+) -> Report:
     report = Report(
         "Seville: following the ants' routes",
         f"A model is taught a view every 10 cm of a real ant's route, in a rendering of its habitat. It then "
-        f"steps 10 cm at a time, towards the most familiar heading within {SCAN_DEG} degrees, with no tracker. Straying "
+        f"steps 10 cm at a time, towards the most familiar heading within {SCAN_DEG} degrees, with no tracker. "
+        "Straying "
         f"20 cm is one error. {len(routes)} routes and {seeds} seeds; sd is the spread of the seeds' means.",
         [(f"{row['errors']:.2f}", f"errors per route, {row['model']}") for row in summary],
     )
@@ -130,5 +149,12 @@ def _report(routes: list[np.ndarray], runs: list[Row], summary: list[Row], check
         )
         report.table("recorded_run", [{"run": name, **values} for name, values in checks["recorded_run"].items()])
     report.section("Every run")
-    report.table("runs", [{"model": m} | {f"ant {r['ant']}": r["errors"] for r in over_seeds(runs, ("model", "ant")) if r["model"] == m} for m in (r["model"] for r in summary)])
+    report.table(
+        "runs",
+        [
+            {"model": m}
+            | {f"ant {r['ant']}": r["errors"] for r in over_seeds(runs, ("model", "ant")) if r["model"] == m}
+            for m in (r["model"] for r in summary)
+        ],
+    )
     return report

@@ -16,10 +16,16 @@ def draw_map(axes: Any, scene: Scene, margin_m: float = 45.0) -> None:
     width = 2 * solids["radius"]
     axes.add_collection(
         EllipseCollection(
-            width, width, 0, units="xy", offsets=np.column_stack([solids["x"], solids["y"]]),
-            offset_transform=axes.transData, facecolors="#d5e6cf", rasterized=True,
+            width,
+            width,
+            0,
+            units="xy",
+            offsets=np.column_stack([solids["x"], solids["y"]]),
+            offset_transform=axes.transData,
+            facecolors="#d5e6cf",
+            rasterized=True,
         )
-    )  # fmt: skip
+    )
     ends = np.column_stack([walls["x"], walls["y"], walls["x"] + walls["dx"], walls["y"] + walls["dy"]])
     axes.add_collection(LineCollection(list(ends.reshape(-1, 2, 2)), colors="#b9b0a3", linewidths=0.8, rasterized=True))
     axes.plot(*points[::4].T, color="black", linewidth=0.8, linestyle="--", label="taught route")

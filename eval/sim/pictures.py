@@ -20,7 +20,7 @@ def read_radiance(path: str | os.PathLike[str]) -> np.ndarray:
         import av
 
         with reading(str(path), "an image"):
-            (frame,) = av.CodecContext.create("hdr", "r").decode(av.Packet(Path(path).read_bytes()))
+            (frame,) = av.CodecContext.create("hdr", "r").decode(av.Packet(Path(path).read_bytes()))  # type: ignore[attr-defined]
             planes = [np.frombuffer(plane, "<f4").reshape(frame.height, -1)[:, : frame.width] for plane in frame.planes]
             radiance = grey(np.dstack([planes[2], planes[0], planes[1]]))
     else:

@@ -50,10 +50,17 @@ class Renderer:
             self._near = self._cull(self.world.solids), self._cull(self.world.walls)
         image = np.empty(self.shape[::-1], np.float32)
         sun = math.radians(self.light.sun_deg)
-        _render(
-            image, *pose, *tilt_rad, *self._near, self._slopes, self._texture, self._sky,
-            self.light.sunshine * math.cos(sun), self.light.sunshine * math.sin(sun),
-        )  # fmt: skip
+        _render(  # type: ignore[call-arg]
+            image,
+            *pose,
+            *tilt_rad,
+            *self._near,
+            self._slopes,
+            self._texture,
+            self._sky,
+            self.light.sunshine * math.cos(sun),
+            self.light.sunshine * math.sin(sun),
+        )
         return image.T * np.float32(self.light.brightness)
 
     def _cull(self, things: np.ndarray) -> np.ndarray:
@@ -64,7 +71,7 @@ class Renderer:
 
 def _fractal(rng: np.random.Generator, shape: tuple[int, int], scales: tuple[int, ...]) -> np.ndarray:
     layers = [gaussian_filter(rng.normal(size=shape), scale, mode="wrap") for scale in scales]
-    return sum(layer / layer.std() for layer in layers) / math.sqrt(len(scales))
+    return np.sum([layer / layer.std() for layer in layers], axis=0) / math.sqrt(len(scales))
 
 
 def _texture(seed: int) -> np.ndarray:
@@ -106,9 +113,15 @@ def _grain(texture: np.ndarray, u: float, v: float, footprint: float) -> float:
 
 @njit(cache=True, fastmath=True, inline="always")
 def _claim(
-    depth: np.ndarray, owner: np.ndarray, slope: np.ndarray, column: int,
-    range_m: float, low_m: float, high_m: float, index: int,
-) -> None:  # fmt: skip
+    depth: np.ndarray,
+    owner: np.ndarray,
+    slope: np.ndarray,
+    column: int,
+    range_m: float,
+    low_m: float,
+    high_m: float,
+    index: int,
+) -> None:
     """Give `index` the pixels of a column that see it, unless something nearer has them."""
     if 0.05 < range_m < SIGHT_M:
         low, high = np.float32((low_m - EYE_M) / range_m), np.float32((high_m - EYE_M) / range_m)
@@ -122,9 +135,15 @@ def _claim(
 
 @njit(cache=True, fastmath=True)
 def _cast(
-    x: float, y: float, heading: float, east: np.ndarray, north: np.ndarray, slope: np.ndarray,
-    solids: np.ndarray, walls: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+    x: float,
+    y: float,
+    heading: float,
+    east: np.ndarray,
+    north: np.ndarray,
+    slope: np.ndarray,
+    solids: np.ndarray,
+    walls: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
     """Range to, and index of, the nearest thing per pixel; walls are numbered after solids."""
     columns = len(east)
     per_rad = columns / (2 * math.pi)
@@ -159,10 +178,20 @@ def _cast(
 
 @njit(cache=True, fastmath=True)
 def _render(
-    image: np.ndarray, x: float, y: float, heading: float, pitch: float, roll: float,
-    solids: np.ndarray, walls: np.ndarray, slopes: np.ndarray, texture: np.ndarray,
-    sky: np.ndarray, sun_east: float, sun_north: float,
-) -> None:  # fmt: skip
+    image: np.ndarray,
+    x: float,
+    y: float,
+    heading: float,
+    pitch: float,
+    roll: float,
+    solids: np.ndarray,
+    walls: np.ndarray,
+    slopes: np.ndarray,
+    texture: np.ndarray,
+    sky: np.ndarray,
+    sun_east: float,
+    sun_north: float,
+) -> None:
     columns, rows = image.shape
     pixel_rad = math.radians(TOP_DEG - BOTTOM_DEG) / rows
     left = math.pi - (np.arange(columns) + 0.5) * 2 * math.pi / columns

@@ -44,9 +44,16 @@ class Conditions:
 OTHER_LIGHT = Light(sun_deg=170.0, sunshine=0.3, brightness=0.7, cloud_seed=1)
 FIRST_RIDE = Conditions()
 SECOND_RIDE = Conditions(
-    pace=(0.5, 2.0), stops_per_km=2.0, offset_m=0.4, weave_m=0.6, light=OTHER_LIGHT,
-    tilt_deg=(1.0, -1.0), drift_deg=3.0, noise=1.5, seed=1,
-)  # fmt: skip
+    pace=(0.5, 2.0),
+    stops_per_km=2.0,
+    offset_m=0.4,
+    weave_m=0.6,
+    light=OTHER_LIGHT,
+    tilt_deg=(1.0, -1.0),
+    drift_deg=3.0,
+    noise=1.5,
+    seed=1,
+)
 
 
 def wander(rng: np.random.Generator, shape: int | tuple[int, ...], over: float) -> np.ndarray:
@@ -72,11 +79,13 @@ class Ride:
         ticks = len(self.along_m)
         self.time_s = np.arange(ticks) * TICK_US / 1e6
         # The camera shakes and drifts with distance, so it is still during a stop.
-        sway = np.column_stack([
-            conditions.shake_deg * wander(rng, (len(left_m), 3), 3),
-            conditions.drift_deg * wander(rng, len(left_m), 60),
-            np.degrees(np.arctan(np.gradient(left_m, track.along_m))),
-        ])  # fmt: skip
+        sway = np.column_stack(
+            [
+                conditions.shake_deg * wander(rng, (len(left_m), 3), 3),
+                conditions.drift_deg * wander(rng, len(left_m), 60),
+                np.degrees(np.arctan(np.gradient(left_m, track.along_m))),
+            ]
+        )
         pitch, roll, *yaw = (np.interp(self.along_m, track.along_m, column) for column in sway.T)
         self.heading_error_deg = np.sum(yaw, axis=0)
         self.tilts_rad = np.radians(np.column_stack([pitch, roll]) + conditions.tilt_deg)
@@ -109,4 +118,4 @@ class Ride:
             speed[first : first + int(rng.uniform(2, 6) / tick_s)] = 0
         travelled_m = np.concatenate([[0], np.cumsum(gaussian_filter1d(speed, 10) * tick_s)])
         views = (np.searchsorted(travelled_m, length_m) - 1) // TICKS_PER_VIEW
-        return travelled_m[: max(views, 1) * TICKS_PER_VIEW + 1]
+        return travelled_m[: max(int(views), 1) * TICKS_PER_VIEW + 1]

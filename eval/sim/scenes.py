@@ -25,7 +25,9 @@ class Scene:
     sky: np.ndarray | None = None
 
     @classmethod
-    def along(cls, track: Track, seed: int = 0, sky: str | os.PathLike[str] | None = None, detour: bool = False) -> Scene:
+    def along(
+        cls, track: Track, seed: int = 0, sky: str | os.PathLike[str] | None = None, detour: bool = False
+    ) -> Scene:
         """`sky` is a 360 degree photograph. With `detour`, the way of the detour is kept free too."""
         strayed = Ride(track, replace(FIRST_RIDE, detour=DETOUR)).poses[:, :2] if detour else None
         upper_half = None

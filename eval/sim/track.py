@@ -48,12 +48,9 @@ class Track:
     def pose(self, along_m: np.ndarray | float, left_m: np.ndarray | float = 0.0) -> np.ndarray:
         """(..., 3): east, north and heading of points `left_m` beside the track."""
         east, north, heading = (
-            np.interp(along_m, self.along_m, values)
-            for values in (*self.points_m.T, self.heading_rad)
+            np.interp(along_m, self.along_m, values) for values in (*self.points_m.T, self.heading_rad)
         )
-        return np.stack(
-            [east - left_m * np.sin(heading), north + left_m * np.cos(heading), heading], axis=-1
-        )
+        return np.stack([east - left_m * np.sin(heading), north + left_m * np.cos(heading), heading], axis=-1)
 
     def locate(self, point_m: np.ndarray, near_m: float, reach_m: float = 5.0) -> tuple[float, float]:
         """Metres along, and to the left of, the track, within `reach_m` of a known place."""

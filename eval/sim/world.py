@@ -9,14 +9,10 @@ from scipy.spatial import cKDTree
 
 from eval.sim.track import Track
 
-SOLID = np.dtype(
-    [(name, "f4") for name in ("x", "y", "radius", "low", "high", "albedo", "grain", "round")]
-)
+SOLID = np.dtype([(name, "f4") for name in ("x", "y", "radius", "low", "high", "albedo", "grain", "round")])
 """An upright cylinder or, where `round` is 1, an ellipsoid. `grain` offsets its texture."""
 
-WALL = np.dtype(
-    [(name, "f4") for name in ("x", "y", "dx", "dy", "high", "albedo", "grain", "window_m")]
-)
+WALL = np.dtype([(name, "f4") for name in ("x", "y", "dx", "dy", "high", "albedo", "grain", "window_m")])
 """An upright rectangle from (x, y) to (x + dx, y + dy), with a window every `window_m`."""
 
 STRETCHES = ("wooded", "built-up", "open", "avenue", "terrace")
@@ -136,13 +132,11 @@ class _Builder:
     def _style(self) -> tuple[float, ...]:
         return tuple(self.rng.uniform((0.2, 0, 2.2), (0.7, 99, 4.5)))
 
-    def _house(
-        self, along_m: float, left_m: float, front_m: float, high_m: float, style: tuple[float, ...]
-    ) -> None:
+    def _house(self, along_m: float, left_m: float, front_m: float, high_m: float, style: tuple[float, ...]) -> None:
         x, y, heading = self._beside(along_m, left_m)
         forward = np.array([np.cos(heading), np.sin(heading)]) * front_m / 2
         back = np.array([-np.sin(heading), np.cos(heading)]) * np.sign(left_m) * 9
-        corners = np.array([-forward, forward, forward + back, back - forward]) + (x, y)
+        corners = np.array([-forward, forward, forward + back, back - forward]) + np.array([x, y])
         sides = np.roll(corners, -1, axis=0) - corners
         outline = corners + np.linspace(0, 1, 12)[:, None, None] * sides
         if self.ridden.query(outline)[0].min() > CLEARANCE_M:

@@ -70,9 +70,7 @@ def front_end(brief: Brief) -> tuple[Viewing, OpticLobe]:
         return viewing, brief.take(OpticLobe, fixed, dark=dark, adapt_views=100.0, **filters)
     assert camera.fov_deg
     fixed["lobe_columns"] = max(min(int(columns * 180 / camera.fov_deg), columns), 1)
-    return viewing, brief.take(
-        OpticLobe, fixed, dark=dark, blur=0.5, surround=2.0, contrast=4.0, level_rows=True
-    )
+    return viewing, brief.take(OpticLobe, fixed, dark=dark, blur=0.5, surround=2.0, contrast=4.0, level_rows=True)
 
 
 def _tracking(brief: Brief, contrast: float = 1.0) -> Tracking:
@@ -86,7 +84,14 @@ def _tracking(brief: Brief, contrast: float = 1.0) -> Tracking:
         "events": {"novelty": 0.3, "spread": 0.085 * contrast, "sharpness": 3.0},
         "frames": {"novelty": 0.42, "spread": 0.088 * contrast, "sharpness": 4.5, "jump": 0.001},
     }
-    shared = {"novelty_views": 4, "prior_compartments": 1000, "hold": 0.8, "neutral": 1.8, "conviction": 4.0, "surprise": 0.8}
+    shared = {
+        "novelty_views": 4,
+        "prior_compartments": 1000,
+        "hold": 0.8,
+        "neutral": 1.8,
+        "conviction": 4.0,
+        "surprise": 0.8,
+    }
     return brief.take(Tracking, {"banks": (0,)}, **shared, **by_sensor[brief.sensor])
 
 
@@ -96,10 +101,15 @@ def _longrange(brief: Brief) -> Contents:
     cells = brief.take(KenyonCells, kc_count=2048 if brief.sensor == "events" and lobe.wraps else 1024)
     fan_in = min(cells.fan_in, max(lobe.cells // 2, 1))
     circuit = longrange_circuit(
-        cells=lobe.cells, lobes=lobe.lobes, kc_count=cells.kc_count, fan_in=fan_in,
+        cells=lobe.cells,
+        lobes=lobe.lobes,
+        kc_count=cells.kc_count,
+        fan_in=fan_in,
         threshold=cells.kc_threshold * math.sqrt(fan_in) * lobe.levels / SATURATION_SD,
-        compartments=1, steps=lobe.steps, seed=brief.seed,
-    )  # fmt: skip
+        compartments=1,
+        steps=lobe.steps,
+        seed=brief.seed,
+    )
     return Contents(brief.model, brief.camera, viewing, lobe, circuit, tracking=_tracking(brief))
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from encoders.lobe import SATURATION_SD, OpticLobe
 from kenyon.contents import Contents, Matrix
 from lava_models.circuit import Circuit
-from lava_models.neurons import Lif
 from lava_models.longrange import STROBE
+from lava_models.neurons import Lif
 
 
 class LongRange:
@@ -31,7 +31,7 @@ class LongRange:
         rates = self._rate * np.clip(rates, -SATURATION_SD, SATURATION_SD)
         response = []
         for claws, bits in zip(self._claws, self._bits, strict=True):
-            active = (claws @ rates.T).T > self._threshold
+            active = self._threshold < (claws @ rates.T).T
             if teacher is None:
                 response += [active @ bits, active.sum(axis=1, keepdims=True)]
                 continue

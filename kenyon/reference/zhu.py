@@ -23,7 +23,9 @@ class Zhu:
 
     def __init__(self, contents: Contents) -> None:
         circuit = contents.network
-        assert isinstance(circuit, Circuit) and isinstance(rule := circuit.projections[1].rule, Stdp)
+        assert isinstance(circuit, Circuit)
+        rule = circuit.projections[1].rule
+        assert isinstance(rule, Stdp)
         self._rule, self._size = rule, circuit.sizes[zhu.GROUPS[0]]
         synapses = {(p.source, p.target): s for p, s in zip(circuit.projections, circuit.synapses, strict=True)}
         self._claws = [synapses[INPUT, group].matrix(self._size) / zhu.MILLIVOLT for group in zhu.GROUPS]
@@ -47,9 +49,11 @@ class Zhu:
 
     def _at_rest(self) -> dict[str, np.ndarray]:
         return {
-            "kc": np.full((2, self._size), V_REST), "since_spike": np.full((2, self._size), np.inf),
-            "apl": np.array([V_REST, 0.0]), "mbon": np.array([MBON_REST, 0.0]),
-        }  # fmt: skip
+            "kc": np.full((2, self._size), V_REST),
+            "since_spike": np.full((2, self._size), np.inf),
+            "apl": np.array([V_REST, 0.0]),
+            "mbon": np.array([MBON_REST, 0.0]),
+        }
 
     def _step(self, state: dict[str, np.ndarray], pn_spikes: np.ndarray, learning: bool) -> bool:
         (apl_v, apl_spiked), (mbon_v, mbon_current) = state["apl"], state["mbon"]

@@ -49,8 +49,9 @@ class PyMushroomBody(PyLoihiProcessModel):
 class BatchMushroomBody(AbstractProcess):
     """A circuit that is shown up to `capacity` whole views per Lava step.
 
-    `s_in` takes the bytes of their spikes. `order_in` takes what to do, for how many views, and then the taught neuron of each. `RECALL`
-    and `LEARN` send each view's response on `s_out`. `REPORT` sends the counts and plastic weights.
+    `s_in` takes the bytes of their spikes. `order_in` takes what to do, for how many views, and then the taught
+    neuron of each. `RECALL` and `LEARN` send each view's response on `s_out`. `REPORT` sends the counts and
+    plastic weights.
     """
 
     def __init__(self, circuit: Circuit, capacity: int, bin_steps: int | None = None) -> None:
@@ -83,7 +84,7 @@ class PyBatchMushroomBody(PyLoihiProcessModel):
         task, count = order[:2]
         if task == REPORT:
             self.counts_out.send(self.network.count_vector)
-            self.weights_out.send(np.concatenate(self.network.weights() or [[0]]))
+            self.weights_out.send(np.concatenate(self.network.weights() or [np.zeros(1, int)]))
             return
         response = self.network.run(
             spikes[: count * self.network.circuit.steps].view(self.network.circuit.input_type),

@@ -16,9 +16,27 @@ pytestmark = pytest.mark.slow
 
 def test_a_small_autoencoder_learns_and_serves_as_a_compass(cli, tmp_path, frames):
     np.save(tmp_path / "ride.npy", frames)
-    cli("train", "ride.npy", "--camera", "panorama", "--layers", "256,128,64", "--width", 90, "--height", 12, "--epochs", 300, "-o", "e.h5")
+    cli(
+        "train",
+        "ride.npy",
+        "--camera",
+        "panorama",
+        "--layers",
+        "256,128,64",
+        "--width",
+        90,
+        "--height",
+        12,
+        "--epochs",
+        300,
+        "-o",
+        "e.h5",
+    )
     encoder, small = Autoencoder.load(tmp_path / "e.h5"), frames.reshape(-1, 12, 2, 90, 2).mean(axis=(2, 4))
-    assert np.square(encoder.reconstruct(encoder.layers(small)[-1]).reshape(len(small), -1) - standardised(small)).mean() < 0.3
+    assert (
+        np.square(encoder.reconstruct(encoder.layers(small)[-1]).reshape(len(small), -1) - standardised(small)).mean()
+        < 0.3
+    )
     headline = evaluate("compass", tmp_path, encoder=tmp_path / "e.h5", length_m=60, models=["longrange"])["headline"]
     errors = headline["median_heading_error_deg"]["simulated frames"]
     assert errors["code 64"] <= errors["pixels"] + 5 and headline["v_shaped"]["code 64"] == 1
@@ -36,7 +54,9 @@ def test_netx_runs_an_export_with_the_same_spikes(model, frames, second_frames, 
     circuit = memory.contents.network
     export(circuit, tmp_path / "route.net", "netx")
     spikes = memory.contents.encoder.start(scan=False).encode(next(iter(memory.views(second_frames[::40]))).grids)
-    net = netx.hdf5.Network(str(tmp_path / "route.net"), reset_interval=circuit.steps, input_message_bits=16 * circuit.graded_input)
+    net = netx.hdf5.Network(
+        str(tmp_path / "route.net"), reset_interval=circuit.steps, input_message_bits=16 * circuit.graded_input
+    )
     for layer in net.layers:
         layer.neuron.proc_params.overwrite("reset_offset", 1)
     source, sink = GradedVec(shape=net.inp.shape, vth=0), GradedVec(shape=net.out.shape, vth=0)

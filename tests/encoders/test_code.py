@@ -9,13 +9,17 @@ from encoders.autoencoder import Autoencoder
 
 def random_encoder(path, seed):
     weights = np.random.default_rng(seed).standard_normal((48, 60 * 8)).astype(np.float32) / 22
-    Autoencoder((60, 8), [weights], [np.zeros(48, np.float32)], [np.zeros(480, np.float32)], np.zeros(48, np.float32), 1.0).save(path)
+    Autoencoder(
+        (60, 8), [weights], [np.zeros(48, np.float32)], [np.zeros(480, np.float32)], np.zeros(48, np.float32), 1.0
+    ).save(path)
     return path
 
 
 @pytest.mark.parametrize("model", ["longrange", "matcher", "infomax", "perfect", "ardin", "ardin-lif", "zhu"])
 def test_the_code_feeds_any_model(model, frames, tmp_path):
-    memory = kenyon.learn(frames[:30], "panorama", model, encoder=random_encoder(tmp_path / "e.h5", 0), settings={"scan_deg": 12})
+    memory = kenyon.learn(
+        frames[:30], "panorama", model, encoder=random_encoder(tmp_path / "e.h5", 0), settings={"scan_deg": 12}
+    )
     readings = memory.recall(np.roll(frames[:30:3], 6, axis=2))
     assert np.isfinite(readings["familiarity"]).all()
     if model != "zhu":

@@ -85,7 +85,9 @@ def test_the_makers_formats_keep_each_event(suffix, tmp_path, events):
     expected = events.copy()
     expected["t"] -= events["t"][0]
     order = ["t", "y", "x", "p"]
-    np.testing.assert_array_equal(np.sort(read(saved(events, tmp_path / f"ride{suffix}")), order=order), np.sort(expected, order=order))
+    np.testing.assert_array_equal(
+        np.sort(read(saved(events, tmp_path / f"ride{suffix}")), order=order), np.sort(expected, order=order)
+    )
 
 
 def test_bag_to_hdf5_to_bag_keeps_events_gnss_and_depth(tmp_path, bag, events):
@@ -93,7 +95,9 @@ def test_bag_to_hdf5_to_bag_keeps_events_gnss_and_depth(tmp_path, bag, events):
     write_recording(open_recording(tmp_path / "a.h5"), tmp_path / "b.bag")
     np.testing.assert_array_equal(read(tmp_path / "b.bag"), read(bag))
     fields = ["t", "lat", "lon"]
-    np.testing.assert_array_equal(open_recording(tmp_path / "b.bag").fixes()[fields], open_recording(bag).fixes()[fields])
+    np.testing.assert_array_equal(
+        open_recording(tmp_path / "b.bag").fixes()[fields], open_recording(bag).fixes()[fields]
+    )
     depth = np.random.default_rng(0).random((2, 5, 7)).astype(np.float32)
     write_recording(Made(events, depth=depth), tmp_path / "c.bag")
     write_recording(open_recording(tmp_path / "c.bag"), tmp_path / "d.h5")
@@ -151,7 +155,14 @@ def test_polarities(suffix, off, dtype, tmp_path, events):
     elif suffix == ".npz":
         np.savez(path, **columns)
     elif suffix == ".csv":
-        np.savetxt(path, np.column_stack([v.astype(np.int64) for v in columns.values()]), "%d", ",", header="x,y,t,p", comments="")
+        np.savetxt(
+            path,
+            np.column_stack([v.astype(np.int64) for v in columns.values()]),
+            "%d",
+            ",",
+            header="x,y,t,p",
+            comments="",
+        )
     else:
         raw = np.frombuffer(pack_event_array(part, SIZE, 0), np.uint8).copy()
         raw[40::13] = columns["p"].astype(np.int64) % 256
@@ -164,7 +175,9 @@ def test_polarities(suffix, off, dtype, tmp_path, events):
 
 
 @pytest.mark.parametrize("compression", [None, "LZ4", "BZ2"])
-def test_compression_late_bag_time_and_messages_of_0_or_1_events(compression, tmp_path, events, event_memory, clean, same):
+def test_compression_late_bag_time_and_messages_of_0_or_1_events(
+    compression, tmp_path, events, event_memory, clean, same
+):
     empty = struct.pack("<7I", 0, 0, 0, 0, 180, 240, 0)
     raws = [empty, pack_event_array(events[:1], SIZE, 0), empty, *messages(events[1:])]
     path = bag_of(tmp_path / "ride.bag", {"data": raws}, compression, delay_ns=20_000_000)
@@ -200,18 +213,34 @@ def test_dsec_and_event_utils_layouts(tmp_path, events):
 
     with h5py.File(tmp_path / "dsec.h5", "w") as file:
         file["t_offset"], file["ms_to_idx"] = events["t"][0], [0]
-        for name, values in (("x", events["x"]), ("y", events["y"]), ("p", events["p"].astype("u1")), ("t", (events["t"] - events["t"][0]).astype("u4"))):
+        for name, values in (
+            ("x", events["x"]),
+            ("y", events["y"]),
+            ("p", events["p"].astype("u1")),
+            ("t", (events["t"] - events["t"][0]).astype("u4")),
+        ):
             file.create_dataset(f"events/{name}", data=values, **hdf5plugin.Blosc())
     with h5py.File(tmp_path / "utils.h5", "w") as file:
         file.attrs["sensor_resolution"] = (180, 240)
-        file.update({"events/xs": events["x"], "events/ys": events["y"], "events/ts": events["t"] / 1e6, "events/ps": events["p"]})
+        file.update(
+            {
+                "events/xs": events["x"],
+                "events/ys": events["y"],
+                "events/ts": events["t"] / 1e6,
+                "events/ps": events["p"],
+            }
+        )
     for name, size in (("dsec.h5", (640, 480)), ("utils.h5", SIZE)):
         np.testing.assert_array_equal(read(tmp_path / name), events)
         assert open_recording(tmp_path / name).size == size
 
 
 def test_another_definition_under_the_same_name_is_not_misread(tmp_path, events):
-    definition = "uint32 height\nuint32 width\nEvent[] events\n" + "=" * 80 + "\nMSG: dvs_msgs/Event\ntime ts\nuint16 y\nuint16 x\nbool polarity"
+    definition = (
+        "uint32 height\nuint32 width\nEvent[] events\n"
+        + "=" * 80
+        + "\nMSG: dvs_msgs/Event\ntime ts\nuint16 y\nuint16 x\nbool polarity"
+    )
     rows = b"".join(struct.pack("<IIHH?", t // 10**6, t % 10**6 * 1000, y, x, p) for x, y, t, p in events[:50].tolist())
     with Writer(tmp_path / "other.bag") as writer:
         connection = writer.add_connection("/events", EVENT_ARRAY, msgdef=definition, md5sum="0" * 32)
@@ -238,7 +267,9 @@ def test_a_cut_file_is_refused(suffix, tmp_path, events):
 def test_gnss_in_a_second_bag_beside_the_events(tmp_path, events):
     class Gnss(Recording):
         def fixes(self):
-            return np.array([(events["t"][0] + k * 10**6, 52 + k * 1e-4, 4.0, np.nan, np.nan, 1) for k in range(3)], FIX)
+            return np.array(
+                [(events["t"][0] + k * 10**6, 52 + k * 1e-4, 4.0, np.nan, np.nan, 1) for k in range(3)], FIX
+            )
 
     saved(events, tmp_path / "0_DVS.bag")
     write_recording(Gnss("gnss"), tmp_path / "0_GPS.bag")
@@ -258,5 +289,10 @@ def test_info_counts_the_faults(events):
     faulty = events.copy()
     faulty["t"][40_000] -= 200_000
     facts, picture = survey(open_recording(faulty, size=SIZE))
-    assert (facts["events"], facts["backward_steps"], facts["left_out"]["late"], facts["hot_pixels"]) == (len(events), 1, 1, 12)
+    assert (facts["events"], facts["backward_steps"], facts["left_out"]["late"], facts["hot_pixels"]) == (
+        len(events),
+        1,
+        1,
+        12,
+    )
     assert picture.shape == SIZE[::-1]

@@ -18,9 +18,11 @@ from eval.bench.formats import write_ros2
 DAMAGE = st.lists(st.tuples(st.floats(0, 1), st.binary(min_size=1, max_size=4), st.booleans()), min_size=1, max_size=4)
 TEXTS = {
     "p.csv": "file,time_s,lat,lon\na.png,0.5,52.0,4.1\nb.png,1.5,52.1,4.2\n",
-    "p.gpx": '<gpx><trk><trkpt lat="1" lon="2"><time>2021-04-08T11:00:00Z</time></trkpt><trkpt lat="1" lon="3"/></trk></gpx>',
+    "p.gpx": '<gpx><trk><trkpt lat="1" lon="2"><time>2021-04-08T11:00:00Z</time></trkpt>'
+    '<trkpt lat="1" lon="3"/></trk></gpx>',
     "p.kml": "<kml><Placemark><LineString><coordinates>4,52,0 4,53,0</coordinates></LineString></Placemark></kml>",
-    "c.toml": 'kind = "mirror"\nsize = [240, 180]\n[mirror]\ncentre = [117, 74]\ninner_radius = 45\nouter_radius = 67\n',
+    "c.toml": 'kind = "mirror"\nsize = [240, 180]\n[mirror]\n'
+    "centre = [117, 74]\ninner_radius = 45\nouter_radius = 67\n",
 }
 
 

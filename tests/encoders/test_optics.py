@@ -64,7 +64,11 @@ def test_unwrapped_events_go_through_the_panorama_camera(bag, event_memory):
 
 def test_scale_depth_and_colour_do_not_matter(memory, frames):
     plain = memory.recall(frames[:20], "direct")
-    for variant in (frames[:20] / 255, frames[:20].astype(np.uint16) * 257, np.repeat(frames[:20, ..., None], 3, axis=3)):
+    for variant in (
+        frames[:20] / 255,
+        frames[:20].astype(np.uint16) * 257,
+        np.repeat(frames[:20, ..., None], 3, axis=3),
+    ):
         np.testing.assert_allclose(memory.recall(variant, "direct")["familiarity"], plain["familiarity"], atol=0.02)
 
 
@@ -96,7 +100,9 @@ def test_calibration_is_within_a_pixel(scene, mirror, sensor):
         cells, renderer = camera.cells(360, 48), Renderer(scene.world, Light())
         source = np.array([np.where(cells >= 0, renderer.render(pose).ravel()[cells], 0.01) for pose in poses[::40]])
     found = find_mirror(survey(open_recording(source, size=camera.size))[1], sensor == "events", "test").mirror
-    assert (*found.centre, found.inner_radius, found.outer_radius) == pytest.approx((*mirror.centre, mirror.inner_radius, mirror.outer_radius), abs=1)
+    assert (*found.centre, found.inner_radius, found.outer_radius) == pytest.approx(
+        (*mirror.centre, mirror.inner_radius, mirror.outer_radius), abs=1
+    )
 
 
 def test_a_picture_without_a_ring_is_refused(frames):

@@ -10,7 +10,10 @@ from encoders.readers import open_recording
 from encoders.survey import survey
 from encoders.writers import write_recording
 
-REFUSED = {"aedat/iliis_calibration_23.aedat": "AEDAT 2.0.*Convert", "ros1/davis_simulator_3walls.bag": "no index.*rosbag reindex"}
+REFUSED = {
+    "aedat/iliis_calibration_23.aedat": "AEDAT 2.0.*Convert",
+    "ros1/davis_simulator_3walls.bag": "no index.*rosbag reindex",
+}
 
 
 def test_every_sample_reads_with_its_listed_values(data):

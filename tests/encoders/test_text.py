@@ -18,7 +18,9 @@ STYLES = st.fixed_dictionaries(
     {
         "separator": st.sampled_from([",", ";", "\t", " ", ", ", "|"]),
         "end": st.sampled_from(["\n", "\r\n", "\r"]),
-        "before": st.sampled_from(["", "\ufeff", "Ride of 3 May\n", "# a comment, with commas\n\n", "My events, lab 2\n\n"]),
+        "before": st.sampled_from(
+            ["", "\ufeff", "Ride of 3 May\n", "# a comment, with commas\n\n", "My events, lab 2\n\n"]
+        ),
         "between": st.sampled_from(["", "\n", "# 1 2 3 4\n", ",,,\n"]),
         "case": st.sampled_from([str.lower, str.upper, str.title]),
         "quote": st.sampled_from(["", '"']),
@@ -30,7 +32,10 @@ STYLES = st.fixed_dictionaries(
 
 def table(path, names, rows, style):
     separator, quote = style["separator"], style["quote"]
-    lines = [separator.join(f"{quote}{row[k]}{quote}" for k in style["order"]) for row in [[style["case"](n) for n in names], *rows]]
+    lines = [
+        separator.join(f"{quote}{row[k]}{quote}" for k in style["order"])
+        for row in [[style["case"](n) for n in names], *rows]
+    ]
     if style["decimal_comma"] and separator == ";":
         lines = [re.sub(r"(?<=\d)\.", ",", line) for line in lines]
     between = style["between"].replace(",", separator.strip(" "))
@@ -52,7 +57,11 @@ def test_events_read_alike(tmp_path, style, unit):
 def test_positions_read_alike(tmp_path, style):
     rows = [("a.png", 0.5, 52.001, 4.25), ("b.png", 1.5, 52.002, -4.5)]
     positions = read_positions(table(tmp_path / "p.csv", ["file", "time_s", "latitude", "lon"], rows, style))
-    assert (positions.files, positions.times_s.tolist(), positions.points.tolist()) == (["a.png", "b.png"], [0.5, 1.5], [[52.001, 4.25], [52.002, -4.5]])
+    assert (positions.files, positions.times_s.tolist(), positions.points.tolist()) == (
+        ["a.png", "b.png"],
+        [0.5, 1.5],
+        [[52.001, 4.25], [52.002, -4.5]],
+    )
 
 
 @pytest.mark.parametrize(
@@ -72,7 +81,11 @@ def test_an_ambiguous_table_asks_for_an_option(tmp_path, text, message, options)
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [(b"t,x,y,p\n0.1,1,2,1\n0.2,1\n", "line 3"), ("t,x,y,p\n0.1,1,2,1\n".encode("utf-16"), "UTF-8"), (b"t,x,y,p\n0.1,1.5,2,1\n", "whole pixels")],
+    [
+        (b"t,x,y,p\n0.1,1,2,1\n0.2,1\n", "line 3"),
+        ("t,x,y,p\n0.1,1,2,1\n".encode("utf-16"), "UTF-8"),
+        (b"t,x,y,p\n0.1,1.5,2,1\n", "whole pixels"),
+    ],
 )
 def test_a_bad_table_names_its_fault(tmp_path, data, message):
     (tmp_path / "e.csv").write_bytes(data)
@@ -82,7 +95,9 @@ def test_a_bad_table_names_its_fault(tmp_path, data, message):
 
 def test_gpx_and_kmz(tmp_path):
     points = "".join(f'<trkpt lat="{52 + k}" lon="4"><time>2021-04-08T11:00:0{k}.5Z</time></trkpt>' for k in range(2))
-    (tmp_path / "a.gpx").write_text(f'<gpx xmlns="http://www.topografix.com/GPX/1/1"><trk><trkseg>{points}</trkseg></trk></gpx>')
+    (tmp_path / "a.gpx").write_text(
+        f'<gpx xmlns="http://www.topografix.com/GPX/1/1"><trk><trkseg>{points}</trkseg></trk></gpx>'
+    )
     line = "<Placemark><LineString><coordinates>4,52,0\n 4,53,0</coordinates></LineString></Placemark>"
     with zipfile.ZipFile(tmp_path / "b.kmz", "w") as archive:
         archive.writestr("doc.kml", f"<kml><Document>{line * 2}</Document></kml>")
@@ -93,7 +108,8 @@ def test_gpx_and_kmz(tmp_path):
 
 
 def test_a_camera_file_as_people_save_it(tmp_path):
-    text = '\ufeff# the Delft mirror\n\nSize = [240, 180]\nKIND = "mirror"\n[Mirror]\nouter_radius = 67\ncentre = [117, 74]\nInner_Radius = 45.0\n'
+    text = '\ufeff# the Delft mirror\n\nSize = [240, 180]\nKIND = "mirror"\n'
+    text += "[Mirror]\nouter_radius = 67\ncentre = [117, 74]\nInner_Radius = 45.0\n"
     (tmp_path / "c.toml").write_bytes(text.replace("\n", "\r\n").encode())
     assert parse_camera(tmp_path / "c.toml") == NAVDATASET
     (tmp_path / "c.toml").write_text(text.replace("centre", "center"))

@@ -30,7 +30,9 @@ def test_finished_cells_are_kept_and_a_failed_one_loses_nothing(local):
     assert (results["headline"]["cells"], results["headline"]["failed"]) == (8, 0)
     assert all(cell["tracked recall"] > 0.8 for cell in results["cells"])
     stamps = {path: path.stat().st_mtime_ns for path in (folder / "cells").iterdir()}
-    (folder / "more.toml").write_text(GRID + '[[routes]]\nname = "absent"\nteach = "a.bag"\nrepeat = "b.bag"\ncamera = "forward"\n')
+    (folder / "more.toml").write_text(
+        GRID + '[[routes]]\nname = "absent"\nteach = "a.bag"\nrepeat = "b.bag"\ncamera = "forward"\n'
+    )
     again = sweep(folder / "more.toml", folder)
     assert again["cells"][:8] == results["cells"] and "No such file" in again["cells"][8]["error"]
     assert stamps == {path: path.stat().st_mtime_ns for path in stamps}
@@ -38,8 +40,21 @@ def test_finished_cells_are_kept_and_a_failed_one_loses_nothing(local):
 
 def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(local, tmp_path):
     folder, expected = local
-    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, processes=False, protocol="tcp") as cluster:
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
+    with distributed.LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address=None, processes=False, protocol="tcp"
+    ) as cluster:
+        command = [
+            sys.executable,
+            "-m",
+            "distributed.cli.dask_worker",
+            cluster.scheduler_address,
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--no-dashboard",
+            "--host",
+            "127.0.0.1",
+        ]
         workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=tmp_path) for _ in range(2)]
         killed_at = []
 

@@ -46,11 +46,15 @@ def far(tmp_path_factory):
         f"Host wrong-key\n IdentityFile {folder}/other\nHost closed\n Port {free_port()}\n"
         "Host unknown\n UserKnownHostsFile /dev/null\n StrictHostKeyChecking no\n"
         f"Host good unknown\n IdentityFile {folder}/user\n"
-        f"Host *\n HostName 127.0.0.1\n Port {port}\n User {getpass.getuser()}\n IdentitiesOnly yes\n BatchMode yes\n UserKnownHostsFile {folder}/known\n"
+        f"Host *\n HostName 127.0.0.1\n Port {port}\n User {getpass.getuser()}\n IdentitiesOnly yes\n BatchMode "
+        f"yes\n UserKnownHostsFile {folder}/known\n"
     )
     # Without `site`, the editable install of Kenyon is not on the path, but the packages beside it are.
-    python = folder / "it's a \"python\""
-    python.write_text(f'#!/bin/sh\nPYTHONPATH={shlex.quote(sysconfig.get_path("purelib"))} exec {shlex.quote(os.path.realpath(sys.executable))} -s "$@"\n')
+    python = folder / 'it\'s a "python"'
+    python.write_text(
+        f"#!/bin/sh\nPYTHONPATH={shlex.quote(sysconfig.get_path('purelib'))} "
+        f'exec {shlex.quote(os.path.realpath(sys.executable))} -s "$@"\n'
+    )
     python.chmod(0o755)
     assert subprocess.run([python, "-c", "import kenyon"], cwd=folder, capture_output=True).returncode
     server = subprocess.Popen([sshd, "-D", "-f", folder / "sshd"])
@@ -66,8 +70,8 @@ def far(tmp_path_factory):
 
 @pytest.fixture
 def job(tmp_path, memory, frames):
-    jobs.pack(memory.contents, memory.views(frames[:3]), tmp_path / "my \"job\"", profile=True)
-    return tmp_path / "my \"job\""
+    jobs.pack(memory.contents, memory.views(frames[:3]), tmp_path / 'my "job"', profile=True)
+    return tmp_path / 'my "job"'
 
 
 def ended(job):
@@ -83,7 +87,16 @@ def test_a_job_runs_on_after_the_connection_and_gives_the_same_readings(cli, far
     event_memory.save(tmp_path / "route.h5")
     assert json.loads(cli("loihi", "plan", "route.h5", bag, "--end", 0.3, "--json").stdout)["fits"]
     cli("loihi", "pack", "route.h5", bag, "--end", 0.3, "-o", "a job")
-    options = ["--host", "good", "--ssh-config", far["ssh_config"], "--python", far["python"], "--remote-dir", far["directory"]]
+    options = [
+        "--host",
+        "good",
+        "--ssh-config",
+        far["ssh_config"],
+        "--python",
+        far["python"],
+        "--remote-dir",
+        far["directory"],
+    ]
     assert "PARTITION=kp" in cli("loihi", "submit", "a job", *options, "--partition", "kp", "--dry-run").stdout
     assert not (tmp_path / "a job" / remote.SUBMISSION).exists()
     cli("loihi", "submit", "a job", *options, "--simulate")
@@ -94,7 +107,15 @@ def test_a_job_runs_on_after_the_connection_and_gives_the_same_readings(cli, far
     assert (tmp_path / "far.csv").read_text() == (tmp_path / "near.csv").read_text()
 
 
-@pytest.mark.parametrize(("host", "message"), [("wrong-key", "Permission denied"), ("closed", "refused"), ("unknown", "Host key verification failed"), ("-oProxyCommand=x", "not a host")])
+@pytest.mark.parametrize(
+    ("host", "message"),
+    [
+        ("wrong-key", "Permission denied"),
+        ("closed", "refused"),
+        ("unknown", "Host key verification failed"),
+        ("-oProxyCommand=x", "not a host"),
+    ],
+)
 def test_no_connection(far, job, host, message):
     with pytest.raises(kenyon.KenyonError, match=message):
         remote.submit(job, host, **far, simulate=True)

@@ -35,11 +35,17 @@ def test_the_estimator_is_within_30_percent_of_the_pilotnet_measurement():
 
 def test_a_plan_adds_up(event_memory, events):
     facts = plan(event_memory.contents, event_memory.views(events), cpu_watts=7)
-    assert facts["dynamic_energy_j_per_view"] == pytest.approx(sum(layer["dynamic_energy_j"] for layer in facts["layers"].values()))
+    assert facts["dynamic_energy_j_per_view"] == pytest.approx(
+        sum(layer["dynamic_energy_j"] for layer in facts["layers"].values())
+    )
     assert facts["layers"]["kc_front"]["neuron_updates"] == 1024 * 8
     assert facts["static_energy_j_per_scan"] == pytest.approx(0.232 * 0.1)
     assert facts["views_per_km"] == pytest.approx(2000, rel=0.03)
-    assert facts["host"]["watts"] == 7 and set(facts["host"]["cpu_s_per_scan"]) == {"reading and pooling", "encoder", "tracker"}
+    assert facts["host"]["watts"] == 7 and set(facts["host"]["cpu_s_per_scan"]) == {
+        "reading and pooling",
+        "encoder",
+        "tracker",
+    }
 
 
 @pytest.mark.parametrize("model", ["longrange", "ardin-lif", "zhu"])
@@ -52,7 +58,11 @@ def test_full_size_models_fit_one_chip_and_split_without_change(model, events):
         circuit = circuit.with_learned(np.random.default_rng(0).random((2, 1024 * 3600)) < 0.12)
     placement = fit(circuit, load_profile())
     assert placement.chips == 1 and len(placement.cores) > len(circuit.populations)
-    spikes = np.roll(spikes[5 * circuit.steps : 7 * circuit.steps], 7, axis=1) if model != "longrange" else spikes[: 2 * circuit.steps]
+    spikes = (
+        np.roll(spikes[5 * circuit.steps : 7 * circuit.steps], 7, axis=1)
+        if model != "longrange"
+        else spikes[: 2 * circuit.steps]
+    )
     expected = Network(circuit).run(spikes, bin_steps=1)
     with closing(StockNetwork(placement.circuit)) as split:
         np.testing.assert_array_equal(split.run(spikes, bin_steps=1), expected)
@@ -65,7 +75,10 @@ def test_what_does_not_fit_says_which_limit_and_what_would(memory, frames):
     with pytest.raises(DoesNotFitError, match=r"needs \d+ cores.*has 120.*2 chips"):
         fit(long, load_profile())
     assert fit(long, load_profile("kapoho-point")).chips == 2
-    loud = [replace(p, weights=kenyon.AllToAll(255), weight_exp=5) if p.target.startswith("active") else p for p in memory.contents.network.projections]
+    loud = [
+        replace(p, weights=kenyon.AllToAll(255), weight_exp=5) if p.target.startswith("active") else p
+        for p in memory.contents.network.projections
+    ]
     contents = replace(memory.contents, network=replace(memory.contents.network, projections=loud))
     assert "16 bits" in plan(contents, memory.views(frames[:2]))["problem"]
 
@@ -97,7 +110,9 @@ def test_nir_reads_back_and_computes_the_same(memory, frames, tmp_path):
     np.testing.assert_array_equal(overlaps, Network(memory.contents.network).run(spikes)[0, : len(overlaps)])
 
 
-@pytest.mark.parametrize(("model", "kind", "message"), [("zhu", "netx", "chain of layers"), ("ardin", "nir", "no Izhikevich")])
+@pytest.mark.parametrize(
+    ("model", "kind", "message"), [("zhu", "netx", "chain of layers"), ("ardin", "nir", "no Izhikevich")]
+)
 def test_a_format_refuses_what_it_cannot_hold(frames, tmp_path, model, kind, message):
     circuit = kenyon.learn(frames[:2], "panorama", model, "direct", settings={"kc_count": 200}).contents.network
     with pytest.raises(kenyon.SettingError, match=message):
@@ -123,7 +138,9 @@ def mock_extension(monkeypatch):
         relay = GradedVec(shape=shape, vth=0)
         return types.SimpleNamespace(inp=relay.a_in, out=relay.s_out)
 
-    monkeypatch.setitem(sys.modules, "lava.proc.embedded_io.spike", types.SimpleNamespace(PyToNxAdapter=adapter, NxToPyAdapter=adapter))
+    monkeypatch.setitem(
+        sys.modules, "lava.proc.embedded_io.spike", types.SimpleNamespace(PyToNxAdapter=adapter, NxToPyAdapter=adapter)
+    )
     monkeypatch.setattr(chip.loihi, "is_installed", lambda: True)
 
 

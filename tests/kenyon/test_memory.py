@@ -16,7 +16,12 @@ from eval.sim.scenes import Scene
 from eval.sim.track import Track
 from kenyon.models import MODELS
 
-SMALL = {"ardin": {"kc_count": 2000}, "ardin-lif": {"kc_count": 2000}, "zhu": {"kc_count": 1000}, "infomax": {"units": 100}}
+SMALL = {
+    "ardin": {"kc_count": 2000},
+    "ardin-lif": {"kc_count": 2000},
+    "zhu": {"kc_count": 1000},
+    "infomax": {"units": 100},
+}
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +37,11 @@ def test_every_model_follows_as_it_recalls_after_a_round_trip(model, sensor, fra
     taught.save(tmp_path / "route.h5")
     memory = kenyon.load(tmp_path / "route.h5")
     with memory.follow() as follower:
-        live = [reading for part in (ride if sensor == "frames" else np.array_split(ride, 7)) for reading in follower.feed(part)]
+        live = [
+            reading
+            for part in (ride if sensor == "frames" else np.array_split(ride, 7))
+            for reading in follower.feed(part)
+        ]
         live += follower.flush()
     same(live, taught.recall(ride, "direct" if taught.backend == "lava" else None))
     assert np.isfinite([(reading.familiarity, reading.confidence, reading.turn_deg) for reading in live]).all()
@@ -126,7 +135,9 @@ def test_an_own_circuit_runs_on_every_back_end(frames, second_frames, same):
         kenyon.Projection(kenyon.INPUT, "kc", kenyon.RandomWiring(10, (2,))),
         kenyon.Projection("kc", "mbon", kenyon.AllToAll(1), rule=kenyon.TeacherGated(-1)),
     ]
-    memory = kenyon.learn(frames[:3], "panorama", kenyon.Circuit(360, 8, populations, projections, "mbon"), settings={"scan_deg": 10})
+    memory = kenyon.learn(
+        frames[:3], "panorama", kenyon.Circuit(360, 8, populations, projections, "mbon"), settings={"scan_deg": 10}
+    )
     ride = np.concatenate([frames[:3], frames[-3:]])
     direct = memory.recall(ride, "direct")
     assert direct["familiarity"][:3].min() == 0 > direct["familiarity"][3:].max()
@@ -182,7 +193,9 @@ def test_brisbane_on_three_back_ends(data, tmp_path):
     assert (tmp_path / "lava").read_bytes() == (tmp_path / "direct").read_bytes() == (tmp_path / "stock").read_bytes()
 
 
-@pytest.mark.parametrize("example", sorted((Path(__file__).parents[2] / "examples").glob("*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "example", sorted((Path(__file__).parents[2] / "examples").glob("*.py")), ids=lambda path: path.name
+)
 def test_the_examples_run(example):
     done = subprocess.run([sys.executable, example], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
@@ -198,7 +211,13 @@ def test_200_cycles_through_lava_leak_nothing(frames):
             kenyon.learn(frames[:20], "panorama", backend="lava").recall(frames[:20], "lava")
         gc.collect()
         me = psutil.Process()
-        return me.num_fds(), me.num_threads(), len(me.children(recursive=True)), sorted(os.listdir("/dev/shm")), me.memory_info().rss
+        return (
+            me.num_fds(),
+            me.num_threads(),
+            len(me.children(recursive=True)),
+            sorted(os.listdir("/dev/shm")),
+            me.memory_info().rss,
+        )
 
     *before, rss_before = cycles(10)
     *after, rss_after = cycles(200)

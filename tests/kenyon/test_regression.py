@@ -13,7 +13,12 @@ from kenyon.models import MODELS
 
 STORED = Path(__file__).parents[1] / "stored"
 COLUMNS = ["familiarity", "confidence", "place", "turn_deg"]
-SMALL = {"ardin": {"kc_count": 4000}, "ardin-lif": {"kc_count": 4000}, "zhu": {"kc_count": 2000, "view_ms": 50}, "infomax": {"units": 20}}
+SMALL = {
+    "ardin": {"kc_count": 4000},
+    "ardin-lif": {"kc_count": 4000},
+    "zhu": {"kc_count": 2000, "view_ms": 50},
+    "infomax": {"units": 20},
+}
 CASES = [(model, backend) for model in MODELS for backend in MODELS[model].backends if backend != "loihi"]
 
 
@@ -21,7 +26,9 @@ def outputs(model, backend):
     """Stock processes only recall here: they cannot teach zhu, and are slow to teach thousands of KCs."""
     rides = np.load(STORED / "rides.npz")
     settings = {"scan_deg": 6} | SMALL.get(model, {})
-    memory = kenyon.learn(rides["first"], "panorama", model, "direct" if backend == "stock" else backend, settings=settings)
+    memory = kenyon.learn(
+        rides["first"], "panorama", model, "direct" if backend == "stock" else backend, settings=settings
+    )
     return np.array(memory.recall(rides["second"][::5], backend)[COLUMNS].tolist())
 
 
@@ -48,4 +55,6 @@ def test_memories_of_the_first_release_recall_as_they_did(path):
 
 
 if __name__ == "__main__":
-    np.savez_compressed(STORED / "outputs.npz", **{key(*case): outputs(*case) for case in CASES if case[1] in ("direct", "reference")})
+    np.savez_compressed(
+        STORED / "outputs.npz", **{key(*case): outputs(*case) for case in CASES if case[1] in ("direct", "reference")}
+    )

@@ -29,8 +29,16 @@ def test_from_a_simulation_to_readings(cli, tmp_path):
     cli("simulate", "--length-m", 40, "--seed", 2, "--second", "-o", "second.h5")
     assert json.loads(cli("info", "first.bag", "--json", "--preview", "ring.png").stdout)["size"] == [240, 180]
     cli("calibrate", "first.bag", "-o", "camera.toml")
-    assert "not carried: GNSS" in cli("convert", "first.bag", "first.txt", "--camera", "camera.toml", "--mask", "--denoise").stderr
-    assert "back end: lava" in cli("learn", "first.bag", "--camera", "camera.toml", "--positions", "gnss", "--name", "<b>out", "-o", "route.h5").stderr
+    assert (
+        "not carried: GNSS"
+        in cli("convert", "first.bag", "first.txt", "--camera", "camera.toml", "--mask", "--denoise").stderr
+    )
+    assert (
+        "back end: lava"
+        in cli(
+            "learn", "first.bag", "--camera", "camera.toml", "--positions", "gnss", "--name", "<b>out", "-o", "route.h5"
+        ).stderr
+    )
     cli("learn", "first.txt", "--add", "--name", "again", "-o", "route.h5")
     cli("recall", "route.h5", "second.h5", "--route", "<b>out", "-o", "readings.csv", "--report", "page.html")
     with (tmp_path / "readings.csv").open() as file:
@@ -82,7 +90,11 @@ def test_a_failure_or_a_signal_ends_the_command_cleanly(tmp_path, bag, event_mem
         (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
     message = process.communicate(timeout=5)[1]  # Returns only when no child holds the pipe.
     assert process.returncode == status and cause in message and message.count("\n") <= 1
-    alive = [p for p in psutil.process_iter(["status", "cwd"]) if p.info["cwd"] == str(tmp_path) and p.info["status"] != "zombie"]
+    alive = [
+        p
+        for p in psutil.process_iter(["status", "cwd"])
+        if p.info["cwd"] == str(tmp_path) and p.info["status"] != "zombie"
+    ]
     assert not alive and set(os.listdir("/dev/shm")) <= shared
     assert (tmp_path / "route.h5").read_bytes() == before
 
@@ -100,7 +112,9 @@ def test_200_million_events_are_learned_in_under_500_mb(tmp_path):
 
     write_recording(LongRide(200_000_000), tmp_path / "long.bag")
     try:
-        peak_mb = run_process(["-m", "kenyon_cli", "learn", tmp_path / "long.bag", "--camera", "navdataset", "-o", tmp_path / "r.h5"])[1]
+        peak_mb = run_process(
+            ["-m", "kenyon_cli", "learn", tmp_path / "long.bag", "--camera", "navdataset", "-o", tmp_path / "r.h5"]
+        )[1]
     finally:
         (tmp_path / "long.bag").unlink()
     print(f"peak memory: {peak_mb:.0f} MB")

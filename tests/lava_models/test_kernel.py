@@ -9,7 +9,19 @@ from scipy import sparse
 
 from hw_configs.mapping import fit
 from hw_configs.profile import load_profile
-from kenyon import INPUT, AllToAll, Circuit, Graded, Lif, Population, Projection, RandomWiring, SettingError, Stdp, TeacherGated
+from kenyon import (
+    INPUT,
+    AllToAll,
+    Circuit,
+    Graded,
+    Lif,
+    Population,
+    Projection,
+    RandomWiring,
+    SettingError,
+    Stdp,
+    TeacherGated,
+)
 from lava_models.circuit import EVERYBODY, NOBODY
 from lava_models.cores import CORES_VARIABLE
 from lava_models.longrange import longrange_circuit
@@ -96,7 +108,9 @@ def test_threads_change_neither_spikes_nor_counts(seed):
 def test_the_stock_graph_learns_the_same_weights(rule):
     circuit = longrange_circuit(cells=20, lobes=2, kc_count=64, fan_in=10, threshold=5, compartments=4, steps=8, seed=1)
     start = AllToAll(0 if rule.one_bit else 100)
-    circuit = replace(circuit, projections=[replace(p, rule=rule, weights=start) if p.rule else p for p in circuit.projections])
+    circuit = replace(
+        circuit, projections=[replace(p, rule=rule, weights=start) if p.rule else p for p in circuit.projections]
+    )
     spikes = np.random.default_rng(0).random((7, 8, circuit.inputs)) < 0.3
     spikes[:, 6:], spikes[..., -1], spikes[:, 5, -1] = 0, 0, 1
     spikes, teacher = spikes.reshape(56, -1).astype(np.uint8), np.array([0, 1, 1, NOBODY, 3, 1, EVERYBODY])
