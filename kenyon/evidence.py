@@ -11,6 +11,7 @@ Z_RANGE = (-1.0, 5.0)
 """No single view may rule a place out, or in."""
 
 LEAST_NEWS = 0.15
+SURROUNDING_COMPARTMENTS = 25
 
 
 @njit(cache=True, fastmath=True)
@@ -54,17 +55,23 @@ def route_evidence(
     neutral: float,
     surprise: float,
     habituation: float,
+    likeness: float,
+    wariness: float,
 ) -> float:
     """The log likelihood ratio of on to off the route: how well the `expected` places match.
 
     Somewhere along a route there is always a place that resembles a strange scene, for as long as
     that scene lasts. So a place that has been matching can keep confidence up, but not raise it:
-    that takes new places matching in their turn.
+    that takes new places matching in their turn. And a view that resembles a whole stretch, as any
+    terrace resembles a terrace, must match its own place the better.
     """
+    centre = np.argmax(expected)
+    stretch = z[max(centre - SURROUNDING_COMPARTMENTS, 0) : centre + SURROUNDING_COMPARTMENTS + 1]
+    common = max(stretch.mean(), 0.0)
     ratio, total, gain = 0.0, 0.0, max(news, LEAST_NEWS / 3) * conviction
     for k in range(len(z)):
-        match = min(max(z[k], Z_RANGE[0]), Z_RANGE[1]) - neutral
-        fresh = min(match, max(z[k] - habit[k] - surprise, 0.0))
+        match = min(max(z[k] - likeness * common, Z_RANGE[0]), Z_RANGE[1]) - neutral
+        fresh = min(match, max(min(z[k] - habit[k] - surprise, match - wariness * common), 0.0))
         ratio, total = ratio + expected[k] * math.exp(np.float32(gain * fresh)), total + expected[k]
         habit[k] += news / habituation * (z[k] - habit[k])
     return math.log(ratio / total)

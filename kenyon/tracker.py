@@ -38,6 +38,8 @@ class Tracking:
     conviction, neutral: the same for the odds of being on the route at all.
     surprise, habituation: there, a score counts in favour only as far as it exceeds by `surprise`
         what that compartment has scored over the last `habituation` new views.
+    likeness, wariness: there too, these shares of the surrounding stretch's mean score are taken off
+        a score: the first always, the second only where it would count in favour.
     leave, join, jump: chances per view of leaving the route, of joining it, and of being carried
         to another place on it.
     shift, skip: chances per view of changing speed, and of passing a stop in the taught ride.
@@ -58,6 +60,8 @@ class Tracking:
     conviction: float = 1.8
     surprise: float = 0.65
     habituation: float = 3.0
+    likeness: float = 0.0
+    wariness: float = 0.0
     leave: float = 0.005
     join: float = 0.005
     jump: float = 1e-4
@@ -76,6 +80,8 @@ class Tracking:
             check_range(name, getattr(self, name), 0.001, 1)
         for name in ("sharpness", "hold", "neutral", "conviction", "surprise", "lead", "centring"):
             check_range(name, getattr(self, name), 0, 5)
+        for name in ("likeness", "wariness"):
+            check_range(name, getattr(self, name), 0, 2)
         check_range("the number of banks", len(self.banks), 1, 64)
         check_range("approach_deg", self.approach_deg, 0.1, 90)
         for name in ("prior_compartments", "habituation", "novelty_views"):
@@ -145,7 +151,7 @@ class Tracker:
             s.skip,
         )
         self._log_odds += route_evidence(
-            z, news, self._habit, expected, s.conviction, s.neutral, s.surprise, s.habituation
+            z, news, self._habit, expected, s.conviction, s.neutral, s.surprise, s.habituation, s.likeness, s.wariness
         )
         if self._log_odds < SETTLED_LOG_ODDS:
             self._log_odds -= UNSETTLED_FADE

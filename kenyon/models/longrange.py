@@ -80,19 +80,13 @@ def _tracking(brief: Brief, contrast: float = 1.0) -> Tracking:
     """
     if brief.camera.kind == "forward":
         return brief.take(Tracking, {"banks": (0,)})
-    by_sensor = {
-        "events": {"novelty": 0.3, "spread": 0.085 * contrast, "sharpness": 3.0},
-        "frames": {"novelty": 0.42, "spread": 0.088 * contrast, "sharpness": 4.5, "jump": 0.001},
-    }
-    shared = {
-        "novelty_views": 4,
-        "prior_compartments": 1000,
-        "hold": 0.8,
-        "neutral": 1.8,
-        "conviction": 4.0,
-        "surprise": 0.8,
-    }
-    return brief.take(Tracking, {"banks": (0,)}, **shared, **by_sensor[brief.sensor])
+    if brief.sensor == "events":
+        own = {"novelty": 0.3, "spread": 0.085 * contrast, "sharpness": 3.0, "neutral": 1.6, "wariness": 0.5}
+    else:
+        own = {"novelty": 0.42, "spread": 0.088 * contrast, "sharpness": 4.5, "neutral": 1.5, "likeness": 0.5}
+        own["jump"] = 0.001
+    shared = {"novelty_views": 4, "prior_compartments": 1000, "hold": 0.8, "conviction": 4.0, "surprise": 0.8}
+    return brief.take(Tracking, {"banks": (0,)}, **shared, **own)
 
 
 def _longrange(brief: Brief) -> Contents:

@@ -81,7 +81,9 @@ class Brief:
         return from_plain(kind, defaults | chosen | dict(fixed or {}), self.model)
 
     def viewing(self, fixed: Mapping[str, Any] | None = None, **defaults: Any) -> Viewing:
-        always = {"sensor": self.sensor, "denoising": self.take(Denoising), "slices": 1}
+        # Unwrapping leaves gaps between a sensor's pixels, so no filter can go by a pixel's neighbours.
+        filters: dict[str, Any] = {"background_ms": 0.0, "hot_ratio": 0.0} if self.camera.kind == "panorama" else {}
+        always = {"sensor": self.sensor, "denoising": self.take(Denoising, **filters), "slices": 1}
         return self.take(Viewing, always | dict(fixed or {}), **defaults)
 
     def geometry(self, viewing: Viewing) -> dict[str, Any]:

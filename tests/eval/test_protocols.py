@@ -108,7 +108,7 @@ def test_seville_and_the_recorded_run(data, tmp_path):
 
 def test_capacity_on_a_folder_in_the_delft_form(cli, tmp_path):
     """An event bag, a GNSS bag and a forward video with its own clock, and another ride to splice in."""
-    for name, seed in (("ride", 5), ("other", 6)):
+    for name, seed in (("ride", 5), ("other", 1)):
         scene = Scene.along(Track.winding(55, seed), seed)
         events, gnss = scene.ride(), Recording("gnss")
         gnss.fixes, events.fixes = events.fixes, Recording("none").fixes

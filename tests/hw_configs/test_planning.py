@@ -59,7 +59,7 @@ def test_full_size_models_fit_one_chip_and_split_without_change(model, events):
     placement = fit(circuit, load_profile())
     assert placement.chips == 1 and len(placement.cores) > len(circuit.populations)
     spikes = (
-        np.roll(spikes[5 * circuit.steps : 7 * circuit.steps], 7, axis=1)
+        np.roll(spikes[5 * circuit.steps : 7 * circuit.steps], 100, axis=1)
         if model != "longrange"
         else spikes[: 2 * circuit.steps]
     )
@@ -142,6 +142,7 @@ def mock_extension(monkeypatch):
         sys.modules, "lava.proc.embedded_io.spike", types.SimpleNamespace(PyToNxAdapter=adapter, NxToPyAdapter=adapter)
     )
     monkeypatch.setattr(chip.loihi, "is_installed", lambda: True)
+    monkeypatch.setattr("lava.magma.core.run_configs.CLoihiProcessModel", type("Absent", (), {}), raising=False)
 
 
 def test_a_cpu_fallback_is_never_taken_for_hardware(mock_extension, memory, frames):

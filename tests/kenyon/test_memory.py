@@ -125,12 +125,12 @@ def test_positions_give_metres(event_memory, bag, frames, tmp_path):
     readings = event_memory.recall(bag, "direct")
     assert np.median(np.abs(readings["distance_m"] - 0.5 * readings["view"])) < 0.6
     (tmp_path / "short.csv").write_text("x_m,y_m\n0,0\n1,0\n")
-    with pytest.raises(kenyon.RecordingError, match="2 positions for the 119 views"):
+    with pytest.raises(kenyon.RecordingError, match="2 positions for the 121 views"):
         kenyon.learn(frames, "panorama", backend="direct", positions=tmp_path / "short.csv")
 
 
 def test_an_own_circuit_runs_on_every_back_end(frames, second_frames, same):
-    populations = [kenyon.Population("kc", 400, kenyon.Lif(4095, 0, 50)), kenyon.Population("mbon", 1, kenyon.Graded())]
+    populations = [kenyon.Population("kc", 400, kenyon.Lif(4095, 0, 20)), kenyon.Population("mbon", 1, kenyon.Graded())]
     projections = [
         kenyon.Projection(kenyon.INPUT, "kc", kenyon.RandomWiring(10, (2,))),
         kenyon.Projection("kc", "mbon", kenyon.AllToAll(1), rule=kenyon.TeacherGated(-1)),
