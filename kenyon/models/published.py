@@ -62,7 +62,9 @@ def _eye(brief: Brief, fov_deg: float, fixed: dict[str, Any] | None = None, **de
 
 def _ardin(build: Callable[..., Circuit], brief: Brief) -> Contents:
     timing = {"steps": ardin.STEPS, "driven_steps": ardin.DRIVEN_STEPS, "spike_unit": ardin.CURRENT_STEP}
-    viewing, eye = _eye(brief, ARDIN_FOV_DEG, timing, width=36, height=10, preprocessing="ardin")
+    # Inverted, as Ardin's views are, sparse events make so even an image that hardly a KC fires.
+    preprocessing = "thesis" if brief.sensor == "events" else "ardin"
+    viewing, eye = _eye(brief, ARDIN_FOV_DEG, timing, width=36, height=10, preprocessing=preprocessing)
     if not eye.norm:
         published = eye.inputs == 360 and eye.preprocessing == "ardin"
         eye = replace(eye, norm=ARDIN_NORM if published else 267.14 * math.sqrt(eye.inputs) + 240)  # Eq. 8.11

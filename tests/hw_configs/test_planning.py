@@ -59,7 +59,7 @@ def test_full_size_models_fit_one_chip_and_split_without_change(model, events):
     placement = fit(circuit, load_profile())
     assert placement.chips == 1 and len(placement.cores) > len(circuit.populations)
     spikes = (
-        np.roll(spikes[5 * circuit.steps : 7 * circuit.steps], 100, axis=1)
+        np.roll(spikes[5 * circuit.steps : 7 * circuit.steps], 7, axis=1)
         if model != "longrange"
         else spikes[: 2 * circuit.steps]
     )
