@@ -14,6 +14,8 @@ from lava_models.errors import RecordingError
 
 MAX_PREAMBLE_LINES = 200
 MAX_LINE = 100_000
+ERROR_CELL = re.compile(r"#(N/A|[A-Z/0]+[!?])[,;\t]")
+"""A spreadsheet's error, such as #VALUE!, is not a comment."""
 _UNIT = re.compile(r" +([\[(])")
 """A unit in brackets stays with its name."""
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|true|false|nan", re.IGNORECASE)
@@ -30,7 +32,8 @@ class Layout:
 
     def split(self, line: str) -> list[str]:
         """The cells of a line; none for a comment or an empty row."""
-        cells = [] if line.lstrip(' \t"').startswith(("#", "%", "//")) else _split(line, self.separator)
+        comment = line.lstrip(' \t"').startswith(("#", "%", "//")) and not ERROR_CELL.match(line)
+        cells = [] if comment else _split(line, self.separator)
         return cells if any(cells) else []
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from encoders.events import make_events, microseconds
 from encoders.readers.columns import SAMPLE_ROWS, column_order, named_order, time_scale, unit_in
 from encoders.readers.recording import ReadOptions, Recording
-from encoders.readers.table import MAX_LINE, find_layout, open_text
+from encoders.readers.table import ERROR_CELL, MAX_LINE, find_layout, open_text
 from lava_models.errors import RecordingError
 
 BLOCK_CHARACTERS = 4 << 20
@@ -43,7 +43,10 @@ class TextRecording(Recording):
         sample = next(self._rows(), np.empty((0, len(self._used))))[:SAMPLE_ROWS]
         self._order = [0, 1, 2, 3] if order else column_order(sample, options, self.name)
         stated = "s" if "from_file" in preamble else unit_in(names[order[2]]) if names and order else None
-        self._per_second = time_scale(sample[:, self._order[2]], options, self.name, stated, bool(order))
+        times = sample[:, self._order[2]]
+        self._per_second = time_scale(times, options, self.name, stated, bool(order))
+        if self._per_second >= 1e6 and np.any(times % 1) and times.max() < 1000:
+            raise RecordingError(f"{path} has times that seem to have thousands separators. Save it without them.")
 
     def events(self) -> Iterator[np.ndarray]:
         for rows in self._rows():
@@ -68,6 +71,8 @@ class TextRecording(Recording):
                     yield rows
 
     def _parse_plain(self, block: str) -> np.ndarray:
+        if "#" in block and ERROR_CELL.search(block):
+            raise ValueError("a spreadsheet's error")
         separator = self._layout.separator
         block = block if separator == "," else block.replace(",", ".")
         rows = np.loadtxt(io.StringIO(block), delimiter=separator, quotechar='"', ndmin=2)

@@ -115,3 +115,13 @@ def test_a_camera_file_as_people_save_it(tmp_path):
     (tmp_path / "c.toml").write_text(text.replace("centre", "center"))
     with pytest.raises(kenyon.SettingError, match="no setting 'center'; it has centre"):
         parse_camera(tmp_path / "c.toml")
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [("2.566;1;2;1\n4.513;3;4;0\n", "thousands"), ("2566;1;2;1\n#VALUE!;3;4;0\n", "line 3: '#VALUE")],
+)
+def test_what_a_spreadsheet_spoiled_is_not_misread(rows, message, tmp_path):
+    (tmp_path / "events.csv").write_text("t_us;x;y;p\n" + rows)
+    with pytest.raises(kenyon.RecordingError, match=message):
+        list(kenyon.read_events(tmp_path / "events.csv"))
