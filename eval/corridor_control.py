@@ -15,6 +15,8 @@ from lava_models.lava_import import lava_installed
 HEADING_GAIN = 5.0
 CENTRING_RAD_PER_M = 15.0
 SERVO_GAIN = 3.0
+SMOOTHING_STEPS = 8
+"""The robot's own turn leaks into the next estimate. Unsmoothed, the loop chatters on fine texture."""
 
 PoseEstimator = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
 
@@ -36,7 +38,7 @@ def centring_controller(estimate: PoseEstimator) -> Controller:
     def control(before: np.ndarray, view: np.ndarray) -> tuple[np.ndarray, float]:
         nonlocal rotation
         heading, left_m = estimate(before, view, rotation)
-        rotation = -HEADING_GAIN * (heading + CENTRING_RAD_PER_M * left_m)
+        rotation += (-HEADING_GAIN * (heading + CENTRING_RAD_PER_M * left_m) - rotation) / SMOOTHING_STEPS
         return np.array([rotation, SPEED_M_S, 0]), heading
 
     return control

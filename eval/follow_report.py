@@ -56,7 +56,7 @@ def follow_report(summary: list[Row], rides: list[Row], scene: Scene, track: int
     report.section(
         "The shortest track",
         f"{shown[0]['model']} on {shown[0]['sensor']} in its sharpest bend: what is around the agent, and its path "
-        "from above.",
+        "from above. On the map, each model's resets are drawn a little further east, to keep them apart.",
     )
     report.picture("ride.gif", _animation(scene, shown[0]["run"].steps), "The agent's view and path")
     figure, axes = new_figure(height=6)
