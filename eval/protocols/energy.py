@@ -98,32 +98,30 @@ def _measure(setup: Setup, pair: Pair, name: str, model: ModelSpec, seed: int, m
             | {"runs on": KERNEL if backend == "direct" else FLOATS, "operations per heading": operations}
             | _on_cpu(cpu_s, meter.watts)
         )
-        if (
-            contents
-            and backend == "direct"
-            and (costs := plan(contents, [Views(timed, np.zeros(len(timed)))], setup.profile, meter.watts))["fits"]
-        ):
-            parts = (
-                costs["dynamic_energy_j_per_scan"],
-                costs["static_power_w"] * view_period_s(contents),
-                costs["host"]["energy_j_per_scan"],
-            )
-            low, high = costs["dynamic_energy_range_j_per_view"]
-            rows.append(
-                row
-                | {
-                    "runs on": CHIP,
-                    "operations per heading": operations,
-                    "CPU ms per scan": 1e3 * parts[2] / meter.watts,
-                }
-                | {"total mJ per scan": 1e3 * sum(parts), "static mJ": 1e3 * parts[1], "host mJ": 1e3 * parts[2]}
-                | {
-                    "dynamic uJ per heading": 1e6 * costs["dynamic_energy_j_per_view"],
-                    "low": 1e6 * low,
-                    "high": 1e6 * high,
-                }
-            )
+        if contents and backend == "direct":
+            chip = _on_chip(contents, timed, setup.profile, meter.watts)
+            rows += [row | {"runs on": CHIP, "operations per heading": operations} | chip] if chip else []
     return rows
+
+
+def _on_chip(contents: Contents, views: np.ndarray, profile: str, watts: float) -> Row | None:
+    """A circuit that outgrows the chosen board is estimated on the largest."""
+    plans = (plan(contents, [Views(views, np.zeros(len(views)))], board, watts) for board in (profile, "kapoho-point"))
+    costs = next((costs for costs in plans if costs["fits"]), None)
+    if costs is None:
+        return None
+    static_j, host_j = costs["static_power_w"] * view_period_s(contents), costs["host"]["energy_j_per_scan"]
+    low, high = costs["dynamic_energy_range_j_per_view"]
+    return {
+        "CPU ms per scan": 1e3 * host_j / watts,
+        "total mJ per scan": 1e3 * (costs["dynamic_energy_j_per_scan"] + static_j + host_j),
+        "chips": costs["chips"],
+        "static mJ": 1e3 * static_j,
+        "host mJ": 1e3 * host_j,
+        "dynamic uJ per heading": 1e6 * costs["dynamic_energy_j_per_view"],
+        "low": 1e6 * low,
+        "high": 1e6 * high,
+    }
 
 
 def _on_cpu(cpu_s: float, watts: float) -> Row:
