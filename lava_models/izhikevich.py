@@ -19,7 +19,8 @@ from lava_models.kernel import NEVER, Compiled, State, Tables, Tally, list_spike
 from lava_models.neurons import Izhikevich
 from lava_models.rules import ThreeFactor
 
-CELLS = np.dtype([(name, "f4") for name in (*(f.name for f in fields(Izhikevich)), "quantum", "keep")])
+CELLS = np.dtype([(name, "f4") for name in (*(f.name for f in fields(Izhikevich)), "quantum", "keep", "alike")])
+"""`alike` is the weight of every synapse onto the population, if they share one, else 0."""
 RULE = np.dtype([(f.name, "f4") for f in fields(ThreeFactor)])
 
 
@@ -40,8 +41,12 @@ class Constants(NamedTuple):
 
 def constants(circuit: Circuit) -> Constants:
     rows = [
-        (*astuple(cells.neuron), *((c.quantum, 1 - 1 / c.tau_ms) if (c := link.conductance) else (1, 0)))
-        for cells, link in zip(circuit.populations, circuit.projections, strict=True)
+        (
+            *astuple(cells.neuron),
+            *((c.quantum, 1 - 1 / c.tau_ms) if (c := link.conductance) else (1, 0)),
+            0 if np.ptp(synapses.values) else synapses.values[0],
+        )
+        for cells, link, synapses in zip(circuit.populations, circuit.projections, circuit.synapses, strict=True)
     ]
     last = circuit.projections[-1]
     assert last.rule
@@ -88,7 +93,7 @@ def run(
                 tally.synaptic_ops[index - 1] += state.sent[index - 1]
                 tally.weight_updates[index - 1] += _plastic_synapses(extra, tables, state, phase + 1, taught)
             else:
-                tally.synaptic_ops[index - 1] += _deliver(tables, state, index - 1, kind.quantum)
+                tally.synaptic_ops[index - 1] += _deliver(tables, state, index - 1, kind.quantum, kind.alike)
             if not (state.sent[index - 1] or extra.stirred[index]):
                 continue  # Still exactly at rest.
             extra.stirred[index], spiked = True, extra.spiked[: cells.size]
@@ -117,7 +122,7 @@ def _reset(extra: Constants, tables: Tables, state: State) -> None:
 
 
 @njit(cache=True, fastmath=True)
-def _deliver(tables: Tables, state: State, index: int, quantum: np.float32) -> int:
+def _deliver(tables: Tables, state: State, index: int, quantum: np.float32, alike: np.float32) -> int:
     projection, source = tables.projections[index], tables.populations[index]
     arriving = state.arriving[tables.populations[index + 1].first :]
     starts, values = tables.starts[projection.starts :], tables.values[projection.values :]
@@ -129,6 +134,9 @@ def _deliver(tables: Tables, state: State, index: int, quantum: np.float32) -> i
         if projection.targets < 0:
             for k in range(last - first):
                 arriving[k] += values[first + k] * gain
+        elif alike:
+            for k in range(first, last):
+                arriving[targets[k]] += alike * gain
         else:
             for k in range(first, last):
                 arriving[targets[k]] += values[k] * gain
