@@ -7,6 +7,7 @@ the only module that touches Lava's private attributes.
 
 from __future__ import annotations
 
+import logging
 import mmap
 import queue
 import warnings
@@ -23,6 +24,8 @@ from lava_models.lava_import import import_lava, start_method
 
 import_lava()
 
+from lava.magma.core.process.process import LogConfig, ProcessServer  # noqa: E402
+from lava.magma.core.process.variable import VarServer  # noqa: E402
 from lava.magma.core.run_conditions import RunContinuous, RunSteps  # noqa: E402
 from lava.magma.core.run_configs import Loihi2SimCfg  # noqa: E402
 from lava.magma.runtime.message_infrastructure.multiprocessing import MultiProcessing  # noqa: E402
@@ -74,9 +77,10 @@ class Runner:
             port.flag_external_pipe(PIPE_DEPTH)
         config = Loihi2SimCfg(select_tag="fixed_pt", exception_proc_model_map=models)
         executable = process.compile(config)
+        _remove_log_handlers()
         self._runtime = _Runtime(executable, None)
         # Runs before multiprocessing joins its children, which would wait for ever.
-        self._finalise = Finalize(self, _shut_down, (self._runtime, ports), exitpriority=0)
+        self._finalise = Finalize(self, _shut_down, (self._runtime, ports, executable.process_list), exitpriority=0)
         executable.assign_runtime_to_all_processes(self._runtime)
         try:
             with start_method("fork"), warnings.catch_warnings():
@@ -145,7 +149,15 @@ class Runner:
             raise ProcessError(f"a Lava process died, with exit code {dead[0]}.")
 
 
-def _shut_down(runtime: Any, ports: Sequence[Any]) -> None:
+def _remove_log_handlers() -> None:
+    """Lava adds one to the program's root logger for every process, and one to its own for every compiler."""
+    for handler in list(logging.root.handlers):
+        if handler.formatter and handler.formatter._fmt == LogConfig.format:
+            logging.root.removeHandler(handler)
+    logging.getLogger("lava.magma.compiler.compiler").handlers.clear()
+
+
+def _shut_down(runtime: Any, ports: Sequence[Any], processes: Sequence[Any]) -> None:
     infrastructure = runtime._messaging_infrastructure
     actors = [actor for actor in getattr(infrastructure, "actors", []) if not actor._is_done]
     for actor in actors:
@@ -161,3 +173,13 @@ def _shut_down(runtime: Any, ports: Sequence[Any]) -> None:
         pipe._array, pipe._shm = [], None
     runtime._open_ports.clear()
     runtime._is_started = False
+    _forget(processes)
+
+
+def _forget(processes: Sequence[Any]) -> None:
+    """Lava lists every process and variable for good, and they hold their runtime and its memory."""
+    gone = set(map(id, processes))
+    ProcessServer().processes[:] = [p for p in ProcessServer().processes if id(p) not in gone]
+    VarServer().vars[:] = [var for var in VarServer().vars if id(var.process) not in gone]
+    for process in processes:
+        process._runtime = None

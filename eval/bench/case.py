@@ -15,7 +15,9 @@ def read(path: str) -> list[float]:
     times = []
     for _ in range(2):  # The first pass loads the reader and its kernels.
         began, recording = time.perf_counter(), open_recording(path)
-        for _item in recording.events() if recording.sensor == "events" else recording.frames():
+        for events in recording.events():
+            events["p"].sum()  # Some formats are only mapped until they are used.
+        for _frame in recording.frames() if recording.sensor == "frames" else ():
             pass
         times.append(time.perf_counter() - began)
     return times[1:]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib.util
 import itertools
 from collections import Counter
@@ -23,6 +24,7 @@ from lava_models.circuit import EVERYBODY, Circuit
 from lava_models.cores import core_count, one_core
 from lava_models.network import Network
 
+PYTHON_GC_THRESHOLD = 700
 Row = dict[str, Any]
 
 
@@ -115,19 +117,19 @@ def _rosbags(folder: Path, scale: float) -> Iterator[Row]:
             messages = itertools.islice(reader.messages(), 25)
             read["events"] = sum(len(reader.deserialize(raw, c.msgtype).events) for c, _, raw in messages)  # type: ignore[attr-defined, misc]
 
-    peer_s = best_time(deserialise, 2)
+    # The peer makes an object per event, so Python's garbage collector takes most of its time.
+    thresholds, peer_s = gc.get_threshold(), {}
+    for peer, threshold in (("rosbags", PYTHON_GC_THRESHOLD), ("rosbags with the garbage collector off", 0)):
+        gc.set_threshold(threshold)
+        peer_s[peer] = best_time(deserialise, 2)
+    gc.set_threshold(*thresholds)
     api_s = best_time(lambda: kenyon.learn(bag, "navdataset").save(folder / "long.h5"))
     command: list[str | Path] = ["-m", "kenyon_cli", "learn", bag, "--camera", "navdataset", "-o", folder / "long.h5"]
     cli_s = min(run_process(command)[0] for _ in range(3))
-    for way, seconds in (("API", api_s), ("command", cli_s)):
-        note = f"{count:,} events, default back end; the peer only deserialises, the first {read['events']:,}"
-        yield _row(
-            f"a bag to a memory by the {way}, against rosbags",
-            "events/s",
-            count / seconds,
-            read["events"] / peer_s,
-            note,
-        )
+    note = f"{count:,} events, default back end; the peer only deserialises, the first {read['events']:,}"
+    for peer, (way, seconds) in itertools.product(peer_s, (("API", api_s), ("command", cli_s))):
+        task = f"a bag to a memory by the {way}, against {peer}"
+        yield _row(task, "events/s", count / seconds, read["events"] / peer_s[peer], note)
     bag.unlink()
 
 

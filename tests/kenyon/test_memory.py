@@ -1,4 +1,6 @@
+import gc
 import itertools
+import logging
 import os
 import subprocess
 import sys
@@ -218,8 +220,6 @@ def test_the_examples_run(example):
 
 @pytest.mark.slow
 def test_200_cycles_through_lava_leak_nothing(frames):
-    import gc
-
     def cycles(count):
         for _ in range(count):
             kenyon.learn(frames[:20], "panorama", backend="lava").recall(frames[:20], "lava")
@@ -228,6 +228,7 @@ def test_200_cycles_through_lava_leak_nothing(frames):
         return (
             me.num_fds(),
             me.num_threads(),
+            len(logging.root.handlers),
             len(me.children(recursive=True)),
             sorted(os.listdir("/dev/shm")),
             me.memory_info().rss,
