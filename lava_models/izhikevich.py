@@ -18,6 +18,7 @@ from lava_models.circuit import NOBODY, Circuit
 from lava_models.kernel import NEVER, Compiled, State, Tables, Tally, list_spikes
 from lava_models.neurons import Izhikevich
 from lava_models.rules import ThreeFactor
+from lava_models.wiring import Synapses
 
 CELLS = np.dtype([(name, "f4") for name in (*(f.name for f in fields(Izhikevich)), "quantum", "keep", "alike")])
 """`alike` is the weight of every synapse onto the population, if they share one, else 0."""
@@ -30,6 +31,7 @@ class Constants(NamedTuple):
     cells: np.ndarray
     rule: np.ndarray
     spiked: np.ndarray
+    hits: np.ndarray
     stirred: np.ndarray
     listed: np.ndarray
     active: np.ndarray
@@ -39,12 +41,17 @@ class Constants(NamedTuple):
     amine: np.ndarray
 
 
+def _countable(synapses: Synapses) -> bool:
+    listed = len(synapses.targets) == len(synapses.values) > 0
+    return bool(listed and not np.ptp(synapses.values) and np.bincount(synapses.targets).max() < 256)
+
+
 def constants(circuit: Circuit) -> Constants:
     rows = [
         (
             *astuple(cells.neuron),
             *((c.quantum, 1 - 1 / c.tau_ms) if (c := link.conductance) else (1, 0)),
-            0 if np.ptp(synapses.values) else synapses.values[0],
+            synapses.values[0] if link.conductance and _countable(synapses) else 0,
         )
         for cells, link, synapses in zip(circuit.populations, circuit.projections, circuit.synapses, strict=True)
     ]
@@ -54,7 +61,7 @@ def constants(circuit: Circuit) -> Constants:
     return Constants(  # type: ignore[call-arg]
         np.array(rows, CELLS),
         np.array([astuple(last.rule)], RULE),
-        np.zeros(max(circuit.sizes.values()), np.uint8),
+        *np.zeros((2, max(circuit.sizes.values())), np.uint8),
         np.zeros(len(circuit.sizes), bool),
         np.zeros(sources, bool),
         np.zeros(sources, np.int64),
@@ -92,8 +99,10 @@ def run(
                 taught = len(teacher) > 0 and teacher[step // tables.steps] != NOBODY
                 tally.synaptic_ops[index - 1] += state.sent[index - 1]
                 tally.weight_updates[index - 1] += _plastic_synapses(extra, tables, state, phase + 1, taught)
+            elif kind.alike and index > 1:
+                tally.synaptic_ops[index - 1] += _count(tables, state, index - 1, kind.quantum * kind.alike, extra.hits)
             else:
-                tally.synaptic_ops[index - 1] += _deliver(tables, state, index - 1, kind.quantum, kind.alike)
+                tally.synaptic_ops[index - 1] += _deliver(tables, state, index - 1, kind.quantum)
             if not (state.sent[index - 1] or extra.stirred[index]):
                 continue  # Still exactly at rest.
             extra.stirred[index], spiked = True, extra.spiked[: cells.size]
@@ -122,7 +131,7 @@ def _reset(extra: Constants, tables: Tables, state: State) -> None:
 
 
 @njit(cache=True, fastmath=True)
-def _deliver(tables: Tables, state: State, index: int, quantum: np.float32, alike: np.float32) -> int:
+def _deliver(tables: Tables, state: State, index: int, quantum: np.float32) -> int:
     projection, source = tables.projections[index], tables.populations[index]
     arriving = state.arriving[tables.populations[index + 1].first :]
     starts, values = tables.starts[projection.starts :], tables.values[projection.values :]
@@ -134,12 +143,26 @@ def _deliver(tables: Tables, state: State, index: int, quantum: np.float32, alik
         if projection.targets < 0:
             for k in range(last - first):
                 arriving[k] += values[first + k] * gain
-        elif alike:
-            for k in range(first, last):
-                arriving[targets[k]] += alike * gain
         else:
             for k in range(first, last):
                 arriving[targets[k]] += values[k] * gain
+    return operations
+
+
+@njit(cache=True, fastmath=True)
+def _count(tables: Tables, state: State, index: int, gain: np.float32, hits: np.ndarray) -> int:
+    """`_deliver` for synapses of one weight. Counts in bytes fit the CPU's first cache, where floats do not."""
+    projection, source, target = tables.projections[index], tables.populations[index], tables.populations[index + 1]
+    starts, targets = tables.starts[projection.starts :], tables.targets[projection.targets :]
+    operations: Compiled = 0
+    for neuron in state.who[source.first : source.first + state.sent[index]]:
+        operations += np.int64(starts[neuron + 1] - starts[neuron])
+        for k in range(starts[neuron], starts[neuron + 1]):
+            hits[targets[k]] += np.uint8(1)
+    arriving = state.arriving[target.first : target.first + target.size * (operations > 0)]
+    for k in range(len(arriving)):
+        arriving[k] += gain * np.float32(hits[k])
+    hits[: len(arriving)] = 0
     return operations
 
 
