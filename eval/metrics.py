@@ -63,7 +63,7 @@ def over_seeds(rows: Iterable[dict[str, Any]], keys: Sequence[str], spread: Sequ
                 known = values[np.isfinite(values)]
                 merged[name] = float(known.mean()) if len(known) else math.nan
                 if name in spread:
-                    merged[f"{name} sd"] = float(known.std(ddof=1)) if len(known) > 1 else math.nan
+                    merged[f"{name} sd"] = round(float(known.std(ddof=1)), 12) if len(known) > 1 else math.nan
         summary.append(merged)
     return summary
 
