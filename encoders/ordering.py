@@ -33,7 +33,7 @@ class Orderer:
         self._undecided = np.empty(0, EVENT)
         self._held: list[np.ndarray] = []
         self._sorted = True
-        self._seen = self._released = 0
+        self._seen = 0
 
     def push(self, events: np.ndarray, until_us: int | None = None) -> list[np.ndarray]:
         """The chunks that are now final. `until_us` promises that nothing earlier will follow."""

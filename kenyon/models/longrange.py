@@ -80,13 +80,12 @@ def _tracking(brief: Brief, contrast: float = 1.0) -> Tracking:
     """
     if brief.camera.kind == "forward":
         return brief.take(Tracking, {"banks": (0,)})
-    if brief.sensor == "events":
-        own = {"novelty": 0.3, "spread": 0.085 * contrast, "sharpness": 3.0, "neutral": 1.6, "wariness": 0.5}
-    else:
-        own = {"novelty": 0.42, "spread": 0.088 * contrast, "sharpness": 4.5, "neutral": 1.5, "likeness": 0.5}
-        own["jump"] = 0.001
-    shared = {"novelty_views": 4, "prior_compartments": 1000, "hold": 0.8, "conviction": 4.0, "surprise": 0.8}
-    return brief.take(Tracking, {"banks": (0,)}, **shared, **own)
+    by_sensor = {
+        "events": {"novelty": 0.3, "spread": 0.085 * contrast, "neutral": 1.6, "wariness": 0.5},
+        "frames": {"novelty": 0.42, "spread": 0.088 * contrast, "neutral": 1.5, "likeness": 0.5},
+    }
+    shared = {"novelty_views": 4, "prior_compartments": 1000, "sharpness": 4.5, "hold": 0.8, "jump": 0.001}
+    return brief.take(Tracking, {"banks": (0,)}, conviction=4.0, surprise=0.8, **shared, **by_sensor[brief.sensor])
 
 
 def _longrange(brief: Brief) -> Contents:
