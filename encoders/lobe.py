@@ -87,9 +87,11 @@ class OpticLobe(ScanningEncoder):
 class RunningLobe(RunningEncoder):
     """An optic lobe with its adaptation. Views must come in order."""
 
+    settings: OpticLobe
+
     def __init__(self, lobe: OpticLobe, shifts: tuple[int, ...]) -> None:
         super().__init__(lobe, shifts)
-        self.lobe, self._ahead = lobe, shifts.index(0)
+        self._ahead = shifts.index(0)
         self._windows = _windows(lobe, shifts)
         self._across = np.stack(
             [_gaussian(lobe.columns, sd, lobe.wraps) for sd in (lobe.blur, lobe.surround, lobe.contrast)]
@@ -102,7 +104,7 @@ class RunningLobe(RunningEncoder):
 
     def contrasts(self, views: np.ndarray) -> np.ndarray:
         """(views, headings, lobes, cells), each lobe with a standard deviation of 1, or blank."""
-        lobe = self.lobe
+        lobe = self.settings
         grids = np.ascontiguousarray(views, np.float32).reshape(-1, lobe.rows, lobe.columns)
         return _contrasts(
             grids,
@@ -118,8 +120,8 @@ class RunningLobe(RunningEncoder):
     def features(self, views: np.ndarray) -> np.ndarray:
         """The contrasts after adaptation: what the vPNs code."""
         features = self.contrasts(views)
-        if self.lobe.adapt_views:
-            _adapt(features, self._ahead, self._adaptation, self._seen, float(self.lobe.adapt_views))
+        if self.settings.adapt_views:
+            _adapt(features, self._ahead, self._adaptation, self._seen, float(self.settings.adapt_views))
         return features
 
 

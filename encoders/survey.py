@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -54,7 +53,7 @@ def _survey_events(recording: Recording, facts: dict[str, Any]) -> np.ndarray:
     size = recording.size or _extent(recording)
     counted = _Counted(recording)
     cleaned = Cleaned(counted, Camera("forward", size=size), mask=False, denoise=True, unwrap=False)
-    picture, span_us, faults = np.zeros(size[::-1], np.float32), [], Counter[str]()
+    picture, span_us = np.zeros(size[::-1], np.float32), []
     try:
         for events in cleaned.events():
             _paint(events, picture)
@@ -68,7 +67,6 @@ def _survey_events(recording: Recording, facts: dict[str, Any]) -> np.ndarray:
     count, on, first, last, sum_x, sum_y, max_x, max_y, backward = counted.totals.tolist()
     if not count:
         raise RecordingError(f"{recording.name} has no events.")
-    faults.update(cleaned.dropped)
     duration_s = (last - first) / 1e6
     if span_us and not 0 <= duration_s < (span_us[-1] - span_us[0]) / 1e6 + 600:  # A stray time at one end.
         duration_s = (span_us[-1] - span_us[0]) / 1e6
@@ -85,7 +83,7 @@ def _survey_events(recording: Recording, facts: dict[str, Any]) -> np.ndarray:
         "sum_y": sum_y,
         "backward_steps": backward,
         "hot_pixels": len(cleaned.denoiser.hot_pixels),
-        "left_out": dict((+faults).most_common()),
+        "left_out": dict((+cleaned.dropped).most_common()),
     }
     return picture
 

@@ -172,6 +172,14 @@ def simulated_pair(scene: Scene, sensor: Sensor, second: Conditions = SECOND_RID
     return Pair(f"simulated {sensor}", teach, repeat, tolerance_m=SIMULATED_TOLERANCE_M)
 
 
+def pairs_by_sensor(setup: Setup, length_m: float) -> dict[str, Pair]:
+    """The user's own rides, or else a simulated pair for each sensor; `length_m` is the default length."""
+    if setup.teach is not None:
+        return {"own": own_pair(setup)}
+    scene = simulated_scene(setup, setup.length_m or length_m)
+    return {sensor: simulated_pair(scene, sensor) for sensor in ("frames", "events") if setup.sensor in (None, sensor)}
+
+
 def public_pairs(setup: Setup, only: str | None = None) -> list[Pair]:
     """Those of the public sets that are in the data folder."""
     pairs, present = [], lambda name: only in (None, name) and setup.folder(name)

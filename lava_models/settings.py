@@ -44,15 +44,15 @@ def from_plain(kind: type[T], values: Any, where: str) -> T:
     return kind(**{k: _convert(hints[k], v, f"{where}: {k}") for k, v in given.items()})
 
 
-def read_toml(path: str | os.PathLike[str], fold_case: bool = True) -> dict[str, Any]:
-    """A TOML file, by default with its keys in lower case."""
+def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """A TOML file, with its keys in lower case."""
     try:
         table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise SettingError(f"{path}: {error.strerror}.") from None
     except ValueError as error:
         raise SettingError(f"{path} is not TOML in UTF-8: {error}") from None
-    return _folded(table) if fold_case else table
+    return _folded(table)
 
 
 def _folded(value: Any) -> Any:

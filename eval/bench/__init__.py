@@ -23,7 +23,7 @@ PARTS: dict[str, tuple[Callable[[Path, float], list[dict[str, Any]]], str]] = {
         "Each peer runs in this same run, on the same input. One that is not installed is named, and left out.",
     ),
     "live": (scaling.live, "The median time of a `follow` step with its scan, on simulated panoramas."),
-    "readers": (scaling.readers, "Reading every event through the API, and denoising them."),
+    "readers": (scaling.readers, "Reading every event through the API."),
     "models": (scaling.models, "Learning and recalling through the API, the start of the back end included."),
     "commands": (scaling.commands, "Each command as a user runs it, from the start of Python."),
 }

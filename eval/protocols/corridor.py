@@ -41,7 +41,6 @@ Flights = list[np.ndarray]
 
 def run(setup: Setup) -> Result:
     seen, unseen = _corridors(setup)
-    seen.babble(0, 2)
     Bilinear.by_descent(seen.babble(0, 2), np.ones(2))  # Loads the kernels before anything is timed.
     began = time.perf_counter()
     babble = seen.babble(setup.seed)

@@ -11,13 +11,13 @@ from threadpoolctl import threadpool_limits
 from encoders.views import Views
 from eval.metrics import auc, nested, over_seeds
 from eval.report import Report, log_scale, new_figure
-from eval.rides import Pair, own_pair, simulated_pair, simulated_scene
+from eval.rides import Pair, pairs_by_sensor
 from eval.setup import Result, Setup
 from eval.subjects import MemorySubject, ModelSpec, default_name
 from hw_configs.host import HostMeter
 from hw_configs.profile import load_profile
 from kenyon.contents import Contents, Matrix
-from kenyon.planning import ESTIMATE, plan, view_period_s
+from kenyon.planning import ESTIMATE, plan
 from lava_models.cores import one_core
 
 MODELS = ("longrange", "opponent", "ardin-lif", "zhu", "ardin", "infomax", "perfect", "matcher")
@@ -28,13 +28,7 @@ Row = dict[str, Any]
 
 def run(setup: Setup) -> Result:
     chip = load_profile(setup.profile)
-    if setup.teach is not None:
-        pairs = {"own": own_pair(setup)}
-    else:
-        scene = simulated_scene(setup, setup.length_m or 400)
-        pairs = {
-            sensor: simulated_pair(scene, sensor) for sensor in ("frames", "events") if setup.sensor in (None, sensor)
-        }
+    pairs = pairs_by_sensor(setup, 400)
     seeds, rows, models = setup.seed_list(2), [], setup.named_models(MODELS)
     meter = HostMeter(setup.cpu_watts)
     # One thing at a time, on one core, so that the times mean something.
@@ -110,7 +104,7 @@ def _on_chip(contents: Contents, views: np.ndarray, profile: str, watts: float) 
     costs = next((costs for costs in plans if costs["fits"]), None)
     if costs is None:
         return None
-    static_j, host_j = costs["static_power_w"] * view_period_s(contents), costs["host"]["energy_j_per_scan"]
+    static_j, host_j = costs["static_energy_j_per_scan"], costs["host"]["energy_j_per_scan"]
     low, high = costs["dynamic_energy_range_j_per_view"]
     return {
         "CPU ms per scan": 1e3 * host_j / watts,

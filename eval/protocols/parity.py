@@ -10,7 +10,7 @@ import numpy as np
 from eval.metrics import auc, correlation, nested, over_seeds, share
 from eval.parallel import in_parallel
 from eval.report import BLUE, GREY, Report, new_figure
-from eval.rides import Pair, own_pair, simulated_pair, simulated_scene
+from eval.rides import Pair, pairs_by_sensor
 from eval.setup import Result, Setup
 from eval.subjects import MemorySubject, ModelSpec, default_name
 from kenyon.backends import choose_backend
@@ -23,13 +23,7 @@ Row = dict[str, Any]
 
 
 def run(setup: Setup) -> Result:
-    if setup.teach is not None:
-        pairs = {"own": own_pair(setup)}
-    else:
-        scene = simulated_scene(setup, setup.length_m or 150)
-        pairs = {
-            sensor: simulated_pair(scene, sensor) for sensor in ("frames", "events") if setup.sensor in (None, sensor)
-        }
+    pairs = pairs_by_sensor(setup, 150)
     seeds, tasks = setup.seed_list(), []
     for name, model in setup.named_models(MODELS).items():
         pair = pairs.get("events" if default_name(model) in ON_EVENTS else "frames") or next(iter(pairs.values()))

@@ -11,7 +11,7 @@ from encoders.pooling import area_resize
 from eval.metrics import auc, nested, over_seeds, precision_recall, recall_at, sequence_scores, share
 from eval.parallel import in_parallel
 from eval.report import Report, log_scale, new_figure
-from eval.rides import Pair, Truth, own_pair, public_pairs, simulated_pair, simulated_scene
+from eval.rides import Pair, Truth, own_pair, pairs_by_sensor, public_pairs
 from eval.setup import Result, Setup
 from eval.subjects import MemorySubject, ModelSpec, Subject
 from kenyon.memory_file import size_in_bytes
@@ -26,9 +26,7 @@ Row = dict[str, Any]
 
 def run(setup: Setup) -> Result:
     pairs = [own_pair(setup)] if setup.teach is not None else public_pairs(setup)
-    if not pairs:
-        scene = simulated_scene(setup, setup.length_m or 600)
-        pairs = [simulated_pair(scene, sensor) for sensor in ("frames", "events") if setup.sensor in (None, sensor)]
+    pairs = pairs or list(pairs_by_sensor(setup, 600).values())
     models, seeds = setup.named_models(("longrange", "matcher")), setup.seed_list()
     for pair in pairs:
         for model in models.values():
