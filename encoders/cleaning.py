@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from encoders.camera import Camera
-from encoders.denoise import KEPT, Denoiser, Denoising
-from encoders.ordering import Orderer
-from encoders.pooling import FramePooler
-from encoders.readers.recording import IMAGES, Frame, Recording, Wanted, every
-from encoders.views import Viewing
-from lava_models.errors import SettingError
+from encoders.events.denoise import KEPT, Denoiser, Denoising
+from encoders.events.ordering import Orderer
+from encoders.optics.camera import Camera
+from encoders.optics.pooling import FramePooler
+from encoders.optics.views import ViewSettings
+from encoders.recording import IMAGES, Frame, Recording, Wanted, every
+from lava_models.base.errors import SettingError
 
 NO_FILTERS = Denoising(0, 0, 0, 0)
 
@@ -58,7 +58,7 @@ class Cleaned(Recording):
         return self._raw.imu()
 
     def _ordered(self) -> Iterator[np.ndarray]:
-        orderer = Orderer(round(1000 * Viewing.horizon_ms), self.dropped, self.name)
+        orderer = Orderer(round(1000 * ViewSettings.horizon_ms), self.dropped, self.name)
         for chunk in self._raw.events():
             yield from orderer.push(chunk)
         yield from orderer.flush()

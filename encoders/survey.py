@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from encoders.camera import MAX_SENSOR_SIDE, Camera
 from encoders.cleaning import Cleaned
-from encoders.pooling import grey
-from encoders.readers.recording import Recording
-from lava_models.errors import RecordingError
+from encoders.optics.camera import MAX_SENSOR_SIDE, Camera
+from encoders.optics.pooling import grey
+from encoders.recording import Recording
+from lava_models.base.errors import RecordingError
 
 PICTURE_FRAMES = 64
 

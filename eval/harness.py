@@ -16,10 +16,10 @@ from typing import Any
 import matplotlib
 import numpy as np
 
-from eval.report import STYLE
+from eval.reports.page import STYLE
 from eval.setup import Result, Setup
-from lava_models.errors import SettingError
-from lava_models.files import check_writable, replacing
+from lava_models.base.errors import SettingError
+from lava_models.base.files import check_writable, replacing
 
 PROTOCOLS = ("capacity", "parity", "places", "seville", "inputs", "follow", "energy", "compass", "corridor")
 

@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from lava_models.cores import CORES_VARIABLE, core_count, die_with_parent
-from lava_models.errors import ProcessError
+from lava_models.base.cores import CORES_VARIABLE, core_count, die_with_parent
+from lava_models.base.errors import ProcessError
 
 T = TypeVar("T")
 _work: list[tuple[Callable[..., Any], Sequence[tuple[Any, ...]]]] = []

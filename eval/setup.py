@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from encoders.camera import CameraLike
+from encoders.optics.camera import CameraLike
 from encoders.readers import Source
-from eval.report import Report
+from eval.reports.page import Report
 from eval.subjects import ModelSpec, Subject, default_name
-from lava_models.errors import SettingError
-from lava_models.settings import check_range
+from lava_models.base.errors import SettingError
+from lava_models.base.settings import check_range
 
 
 @dataclass(frozen=True)

@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import replace
-from functools import cache
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
-from encoders.camera import Camera, CameraLike, parse_camera
-from encoders.readers import open_recording
-from encoders.views import Viewing, Views
-from kenyon.backends import choose_backend, open_session
-from kenyon.follower import Follower
-from kenyon.interpreters import PlaceInterpreter, best_of_scan, familiarity
-from kenyon.memory import Memory, untaught
-from kenyon.models import MODELS, OWN_CIRCUIT
-from kenyon.models.model import Brief, UnknownSettingError
-from kenyon.teaching import teach
-from kenyon.viewer import fit_camera
-from lava_models.circuit import Circuit
-from lava_models.counts import Counts
-from lava_models.errors import SettingError
+from encoders.optics.camera import Camera, CameraLike, parse_camera
+from encoders.optics.views import Sensor, ViewSettings
+from encoders.readers import Source, open_recording
+from encoders.view_stream import fit_camera
+from kenyon import Circuit, Memory, SettingError
+from kenyon.models import MODELS, find_model
+from lava_models.kernels.counts import Counts
 
 OWN_VIEW = (72, 18)
+SCORED_AT_ONCE = 256
+"""Where only a view's best score is wanted, a long ride's scores need not all be held."""
+
 Scorer = Callable[[np.ndarray], np.ndarray]
 
 
@@ -47,18 +42,17 @@ def default_name(model: ModelSpec) -> str:
     return model if isinstance(model, str) else getattr(model, "__name__", "circuit")
 
 
-class Subject:
-    """Works on views, which `viewing` says how to cut. `counts` are those of the latest run."""
+class Subject(ABC):
+    """Works on views, which `view_settings` says how to cut. `counts` are those of the latest run."""
 
     camera: Camera
-    viewing: Viewing
+    view_settings: ViewSettings
     backend = "own"
-    counts: Counts | None = None
 
     @staticmethod
     def create(
         model: ModelSpec,
-        like: Any,
+        like: Source,
         camera: CameraLike,
         seed: int,
         backend: str | None,
@@ -68,35 +62,38 @@ class Subject:
         """Of the `settings`, a model ignores those that belong to other models."""
         recording = open_recording(like)
         if isinstance(model, str | Circuit):
-            try:
-                return MemorySubject(untaught(recording, camera, model, seed, settings, encoder), backend)
-            except UnknownSettingError as error:
-                if error.name not in _all_settings():
-                    raise
-                others = {name: value for name, value in settings.items() if name != error.name}
-                return Subject.create(model, recording, camera, seed, backend, others, encoder)
+            of_any_model = {name for other in MODELS.values() for name in other.settings}
+            foreign = of_any_model - find_model(model).settings.keys()
+            own = {name: value for name, value in settings.items() if name not in foreign}
+            return MemorySubject(
+                Memory.untaught(recording, camera, model, seed, settings=own, encoder=encoder), backend
+            )
         if not callable(model):
             raise SettingError(f"a model is a name, a Circuit, or a function of a seed, not {model!r}.")
         fitted = fit_camera(parse_camera(camera), recording)
         assert recording.sensor
         return _OwnSubject(model(seed), fitted, recording.sensor)
 
+    @property
+    def counts(self) -> Counts | None:
+        return None
+
+    @abstractmethod
     def teach(self, grids: np.ndarray) -> None:
         """Learn more views."""
-        raise NotImplementedError
 
-    @contextmanager
-    def scorer(self) -> Iterator[Scorer]:
+    @abstractmethod
+    def scorer(self) -> AbstractContextManager[Scorer]:
         """Yields a function from views to their scores straight ahead: (n, taught views), or (n, 1)."""
-        raise NotImplementedError
 
     def scores(self, grids: np.ndarray) -> np.ndarray:
         with self.scorer() as score:
             return score(grids)
 
     def familiarity(self, grids: np.ndarray) -> np.ndarray:
+        firsts = range(0, len(grids), SCORED_AT_ONCE)
         with self.scorer() as score:
-            return np.concatenate([score(grids[k : k + 256]).max(axis=1) for k in range(0, len(grids), 256)])
+            return np.concatenate([score(grids[first : first + SCORED_AT_ONCE]).max(axis=1) for first in firsts])
 
     def novelty(self, familiarity: np.ndarray) -> np.ndarray:
         """The response as the papers plot it: 0 for a view that is wholly familiar."""
@@ -111,42 +108,30 @@ class MemorySubject(Subject):
     """Runs on `direct` unless told otherwise: its spikes are Lava's, and it starts at once."""
 
     def __init__(self, memory: Memory, backend: str | None) -> None:
-        self.memory, contents = memory, memory.contents
-        self.camera, self.viewing = contents.camera, contents.viewing
-        spiking = "direct" in MODELS.get(contents.model, OWN_CIRCUIT).backends
-        self.backend = choose_backend(contents.model, (backend or "direct") if spiking else None)
+        self.memory = memory
+        self.camera = memory.contents.camera
+        self.view_settings = memory.contents.view_settings
+        self.backend = (backend or "direct") if memory.model.spiking else "reference"
+
+    @property
+    def counts(self) -> Counts | None:
+        return self.memory.counts
 
     def teach(self, grids: np.ndarray) -> None:
-        name = f"route{len(self.memory.routes) + 1}"
-        self.memory.contents, self.counts = teach(self.memory.contents, [_untimed(grids)], name, self.backend)
+        self.memory.teach_views(grids, backend=self.backend)
 
-    @contextmanager
-    def scorer(self) -> Iterator[Scorer]:
-        contents = self.memory.contents
-        if contents.tracking:
-            places = PlaceInterpreter(replace(contents, encoder=replace(contents.encoder, shifts=(0,))))
-            spans = np.concatenate([np.diff(np.asarray(r.starts), append=r.views) for r in contents.routes])
-
-        def score(response: np.ndarray) -> np.ndarray:
-            if contents.tracking:
-                return np.repeat(best_of_scan(places.similarity(response)), spans)
-            return -response[0] if contents.model == "perfect" else familiarity(contents, response)
-
-        with closing(open_session(contents, self.backend, scan=False)) as session:
-            yield lambda grids: np.array([score(response) for response in session.respond(grids)])
-            self.counts = session.counts()
+    def scorer(self) -> AbstractContextManager[Scorer]:
+        return self.memory.scorer(self.backend)
 
     def readings(self, grids: np.ndarray) -> np.ndarray:
-        with Follower(self.memory.contents, self.backend, live=False) as follower:
-            readings = follower.read(_untimed(grids))
-            self.counts = follower.session.counts()
-        return readings
+        return self.memory.recall_views(grids, self.backend)
 
 
 class _OwnSubject(Subject):
-    def __init__(self, model: OwnModel, camera: Camera, sensor: Any) -> None:
-        self._model, self.camera = model, camera
-        self.viewing = Viewing(sensor, *getattr(model, "view_size", OWN_VIEW))
+    def __init__(self, model: OwnModel, camera: Camera, sensor: Sensor) -> None:
+        self._model = model
+        self.camera = camera
+        self.view_settings = ViewSettings(sensor, *getattr(model, "view_size", OWN_VIEW))
 
     def teach(self, grids: np.ndarray) -> None:
         self._model.learn(grids[:, 0])
@@ -154,17 +139,3 @@ class _OwnSubject(Subject):
     @contextmanager
     def scorer(self) -> Iterator[Scorer]:
         yield lambda grids: np.asarray(self._model.familiarity(grids[:, 0]), float).reshape(len(grids), -1)
-
-
-@cache
-def _all_settings() -> set[str]:
-    names = set()
-    for name, model in MODELS.items():
-        brief = Brief(name, Camera("panorama", size=(90, 19)), "frames", 0, {"kc_count": 16, "units": 1})
-        model.design(brief)
-        names |= set(brief.offered)
-    return names
-
-
-def _untimed(grids: np.ndarray) -> Views:
-    return Views(grids, np.full(len(grids), np.nan))

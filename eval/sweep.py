@@ -13,18 +13,18 @@ from typing import Any
 
 import matplotlib
 
+from eval.datasets.rides import Pair, own_pair, public_pairs, simulated_pair, simulated_scene
 from eval.harness import plain, versions, write_result
 from eval.metrics import over_seeds
 from eval.parallel import in_parallel
 from eval.protocols.places import CURVE_LENGTH, measure
-from eval.report import STYLE, Report, new_figure
-from eval.rides import Pair, own_pair, public_pairs, simulated_pair, simulated_scene
+from eval.reports.page import STYLE, Report, new_figure
 from eval.setup import Result, Setup
 from kenyon.models import MODELS
-from lava_models.cores import CORES_VARIABLE
-from lava_models.errors import BackendError, KenyonError, ProcessError, SettingError
-from lava_models.files import check_writable, replacing
-from lava_models.settings import check_range, from_plain, read_toml
+from lava_models.base.cores import CORES_VARIABLE
+from lava_models.base.errors import BackendError, KenyonError, ProcessError, SettingError
+from lava_models.base.files import check_writable, replacing
+from lava_models.base.settings import check_range, from_plain, read_toml
 
 MAX_CELLS = 100_000
 _PATHS = ("data", "teach", "repeat", "ground_truth", "teach_positions", "repeat_positions", "track")

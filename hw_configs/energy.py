@@ -9,7 +9,7 @@ import numpy as np
 
 from hw_configs.mapping import Placement
 from hw_configs.profile import Costs
-from lava_models.counts import Counts
+from lava_models.kernels.counts import Counts
 
 
 class Estimate(NamedTuple):
@@ -37,7 +37,7 @@ def operations_by_layer(counts: Counts, placement: Placement | None = None) -> d
     for name, layer in layers.items():
         layer["neuron_updates"] = counts.neuron_updates[name]
     for link, operations in counts.synaptic_ops.items():
-        source, _, target = link.partition(" -> ")
+        source, target = link
         messages = min(counts.spikes[source] * max(cores[target], 1), operations)
         layers[target].update(synaptic_ops=operations, weight_updates=counts.weight_updates[link], messages=messages)
     for core in placement.cores if placement else ():

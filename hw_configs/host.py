@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hw_configs.profile import cpu_profile
-from lava_models.settings import check_range
+from lava_models.base.settings import check_range
 
 RAPL = Path("/sys/class/powercap/intel-rapl:0")
 

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from hw_configs.profile import Limits, Profile
+from lava_models.base.errors import KenyonError
 from lava_models.circuit import INPUT, Circuit
-from lava_models.errors import KenyonError
 
 AXON_BITS = 64
 """Each source that reaches a core is taken to cost one word of its synaptic memory."""
@@ -42,6 +42,10 @@ class Placement:
     circuit: Plain
     cores: list[Core]
     chips: int
+
+    def plain(self) -> Plain:
+        """The split circuit as the stock graph and jobs take it."""
+        return self.circuit
 
 
 def fit(circuit: Circuit, profile: Profile) -> Placement:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from lava_models.errors import SettingError
-from lava_models.settings import check_integers, check_range, from_plain, read_toml
+from lava_models.base.errors import SettingError
+from lava_models.base.settings import check_integers, check_range, from_plain, read_toml
 
 FOLDER = Path(__file__).with_name("profiles")
 DEFAULT_PROFILE = "oheo-gulch"

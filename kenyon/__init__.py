@@ -1,13 +1,12 @@
 """Insect-style route memory: ride a route once, then know where you are and which way to turn."""
 
-from encoders.camera import Camera, Mirror
-from encoders.events import EVENT
-from kenyon.coded import train_encoder
+from encoders.events.array import EVENT
+from encoders.optics.camera import Camera, Mirror
 from kenyon.follower import Follower
+from kenyon.learning.autoencoder import train_encoder
 from kenyon.memory import Memory, learn, load, read_events
 from kenyon.readings import READING, write_csv
-from lava_models.circuit import INPUT, Circuit, Population, Projection
-from lava_models.errors import (
+from lava_models.base.errors import (
     BackendError,
     KenyonError,
     MemoryFileError,
@@ -16,10 +15,11 @@ from lava_models.errors import (
     RecordingError,
     SettingError,
 )
-from lava_models.lava_import import import_lava
-from lava_models.neurons import Graded, Lif
-from lava_models.rules import Stdp, TeacherGated
-from lava_models.wiring import AllToAll, OneToOne, RandomWiring
+from lava_models.circuit import INPUT, Circuit, Population, Projection
+from lava_models.circuit.neurons import Graded, Lif
+from lava_models.circuit.rules import Stdp, TeacherGated
+from lava_models.circuit.wiring import AllToAll, OneToOne, RandomWiring
+from lava_models.runtime.lava_import import import_lava
 
 __all__ = [
     "EVENT",

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
-from encoders.camera import Camera
-from encoders.coding import Encoder
-from encoders.views import Viewing
-from kenyon.tracker import Tracking
+from encoders.optics.camera import Camera
+from encoders.optics.views import ViewSettings
+from encoders.spiking.lobe import OpticLobe
+from encoders.spiking.scanning import ScanningEncoder
+from kenyon.readout.tracker import Tracking
+from lava_models.base.errors import BackendError, SettingError
+from lava_models.base.settings import check_range
 from lava_models.circuit import Circuit
-from lava_models.errors import SettingError
-from lava_models.settings import check_range
 
+T = TypeVar("T")
 MAX_VIEWS = 10_000_000
 MAX_NAME = 64
 
@@ -35,16 +39,17 @@ class Route:
     def __post_init__(self) -> None:
         check_name(self.name)
         check_range("the number of views", self.views, 1, MAX_VIEWS)
-        if any(v is not None and v.shape != (self.views,) for v in (self.times_us, self.distances_mm)):
-            raise SettingError(f"the route {self.name!r} needs a time and a distance for each view.")
-        starts = self.starts
-        if starts is not None and not (
-            starts.ndim == 1
-            and starts.dtype.kind in "iu"
-            and starts[:1].tolist() == [0]
-            and np.all(starts < np.append(starts[1:], self.views))
-        ):
+        for series in (self.times_us, self.distances_mm):
+            if series is not None and series.shape != (self.views,):
+                raise SettingError(f"the route {self.name!r} needs a time and a distance for each view.")
+        if self.starts is not None and not _rises_from_zero(self.starts, below=self.views):
             raise SettingError(f"the compartments of the route {self.name!r} are out of order.")
+
+    def time_s(self, view: int) -> float:
+        return np.nan if self.times_us is None else self.times_us[view] / 1e6
+
+    def distance_m(self, view: int) -> float:
+        return np.nan if self.distances_mm is None else self.distances_mm[view] / 1e3
 
 
 def check_name(name: str) -> None:
@@ -52,12 +57,32 @@ def check_name(name: str) -> None:
         raise SettingError(f"a route's name is 1 to {MAX_NAME} printable characters, not {name!r}.")
 
 
+def _rises_from_zero(starts: np.ndarray, below: int) -> bool:
+    if starts.ndim != 1 or starts.dtype.kind not in "iu" or starts[:1].tolist() != [0]:
+        return False
+    return bool(np.all(starts < np.append(starts[1:], below)))
+
+
 @dataclass(frozen=True, eq=False)
 class Matrix:
-    """The weights of a model that has no circuit: stored views, or Infomax's matrix."""
+    """The weights of a model that has no circuit: stored views, or Infomax's matrix.
+
+    Its methods are those that teaching and saving use on a `Circuit`.
+    """
 
     values: np.ndarray
-    rate: float = 0.0
+    learning_rate: float = 0.0
+
+    @property
+    def output_size(self) -> int:
+        return len(self.values)
+
+    def with_learned(self, weights: Sequence[np.ndarray]) -> Matrix:
+        (values,) = weights
+        return replace(self, values=values)
+
+    def wiring_digests(self) -> list[str]:
+        return []
 
 
 @dataclass(frozen=True)
@@ -71,13 +96,36 @@ class Levels:
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """A model with compartments has `tracking`; any other has `levels` once it is taught."""
+    """`model` names the `Model` that says how the rest is taught and read.
+
+    `tracking` is for a `PlaceReadout`, and `levels` for a `NoveltyReadout`.
+    """
 
     model: str
     camera: Camera
-    viewing: Viewing
-    encoder: Encoder
+    view_settings: ViewSettings
+    encoder: ScanningEncoder
     network: Circuit | Matrix
     routes: tuple[Route, ...] = ()
     tracking: Tracking | None = None
     levels: Levels | None = None
+
+    @property
+    def circuit(self) -> Circuit:
+        return self._part(self.network, Circuit, "is not a spiking model, so it has no processes and fits no chip")
+
+    @property
+    def matrix(self) -> Matrix:
+        return self._part(self.network, Matrix, "has a circuit, not a matrix")
+
+    @property
+    def lobe(self) -> OpticLobe:
+        return self._part(self.encoder, OpticLobe, "has no optic lobe")
+
+    def with_route(self, route: Route) -> Contents:
+        return replace(self, routes=(*self.routes, route))
+
+    def _part(self, part: object, kind: type[T], otherwise: str) -> T:
+        if not isinstance(part, kind):
+            raise BackendError(f"{self.model} {otherwise}.")
+        return part

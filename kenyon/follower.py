@@ -4,26 +4,25 @@ from __future__ import annotations
 
 import numpy as np
 
-from encoders.views import Views, make_cutter
-from kenyon.backends import open_session
+from encoders.optics.views import ViewBatch, make_cutter
+from encoders.view_stream import report_dropped
+from kenyon.backends import Backend
 from kenyon.contents import Contents
-from kenyon.interpreters import make_interpreter
+from kenyon.pipeline import Pipeline
 from kenyon.readings import READING
-from kenyon.viewer import report_dropped
-from lava_models.errors import BackendError
+from lava_models.kernels.counts import Counts
 
 _RECORD = np.dtype((np.record, READING))
+_INPUT_NAME = "the input"
 
 
 class Follower:
     """Use it in a `with` block, which stops the back end. `Memory.follow` makes one."""
 
-    def __init__(self, contents: Contents, backend: str, route: str | None = None, live: bool = True) -> None:
-        self.backend = backend
-        self._interpreter = make_interpreter(contents, route)
-        self._cutter = make_cutter(contents.camera, contents.viewing, "the input")
-        self.session = open_session(contents, backend, scan=True, live=live)
-        self._views, self._closed = 0, False
+    def __init__(self, contents: Contents, backend: Backend, route: str | None = None) -> None:
+        self.backend = backend.name
+        self._cutter = make_cutter(contents.camera, contents.view_settings, _INPUT_NAME)
+        self._pipeline = Pipeline.open(contents, backend, route=route, live=True)
 
     def feed(self, data: np.ndarray, time_s: float | None = None) -> list[np.record]:
         """The readings of the views that a frame, or a chunk of events, completes.
@@ -31,30 +30,26 @@ class Follower:
         With a frame, `time_s` is its time. With events, it is a time on their own clock before
         which all events have now been given; the views up to it then need not wait for late ones.
         """
-        return list(self.read(self._cutter.feed(data, time_s)).view(_RECORD))
+        return self._read(self._cutter.feed(data, time_s))
 
     def flush(self) -> list[np.record]:
         """The readings of the events that are still held, at the end of a ride."""
-        readings = self.read(self._cutter.flush())
-        report_dropped(self._cutter.dropped, "the input")
-        return list(readings.view(_RECORD))
-
-    def read(self, views: Views) -> np.ndarray:
-        """The readings of views that have already been cut."""
-        if self._closed:
-            raise BackendError("this follower is closed; feed it inside its `with` block.")
-        readings = np.empty(len(views.grids), READING)
-        for k, response in enumerate(self.session.respond(views.grids)):
-            readings[k] = self._views, views.times_s[k], *self._interpreter.read(response)
-            self._views += 1
+        readings = self._read(self._cutter.flush())
+        report_dropped(self._cutter.dropped, _INPUT_NAME)
         return readings
 
+    def counts(self) -> Counts | None:
+        """The operations so far, on the back ends that count them."""
+        return self._pipeline.counts()
+
     def close(self) -> None:
-        self._closed = True
-        self.session.close()
+        self._pipeline.close()
 
     def __enter__(self) -> Follower:
         return self
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def _read(self, views: ViewBatch) -> list[np.record]:
+        return list(self._pipeline.read(views).view(_RECORD))

@@ -9,7 +9,7 @@ import os
 import numpy as np
 
 from kenyon.contents import MAX_NAME
-from lava_models.files import replacing
+from lava_models.base.files import replacing
 
 READING = np.dtype(
     [

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from kenyon_cli.console import progress_bar, say
 from kenyon_cli.options import CAMERA_HELP, Seed, Settings, parse_settings, reads_recording
-from lava_models.errors import ProcessError, SettingError
+from lava_models.base.errors import ProcessError, SettingError
 
 Out = Annotated[Path, Option("--out", help="The folder for results.json, report.html, tables and plots.")]
 

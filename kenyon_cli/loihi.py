@@ -12,8 +12,8 @@ from typer import Argument, Exit, Option, Typer
 
 from kenyon_cli.console import progress_bar, say, say_notes
 from kenyon_cli.options import AsJson, MemoryFile, Recording, reads_recording
-from lava_models.errors import KenyonError, ProcessError
-from lava_models.files import check_writable
+from lava_models.base.errors import KenyonError, ProcessError
+from lava_models.base.files import check_writable
 
 app = Typer(help="Fit a memory to Loihi, estimate its energy, export it, and run it as a job.", rich_markup_mode=None)
 CHIP_HELP = "oheo-gulch, kapoho-point, loihi1, or a TOML file like theirs."
@@ -36,11 +36,11 @@ def plan(
 ) -> None:
     """Say whether a memory fits the chip, and estimate the cost of recalling a ride on it."""
     import kenyon
-    from kenyon import planning
+    from kenyon.loihi import planning
 
     taught = kenyon.load(memory)
     with progress_bar("Counting") as progress:
-        facts = planning.plan(taught.contents, taught.views(recording, progress=progress, **reading), chip, cpu_watts)
+        facts = planning.plan(taught, taught.views(recording, progress=progress, **reading), chip, cpu_watts)
     if as_json:
         print(json.dumps(facts, indent=2))
     if not facts["fits"]:
@@ -92,10 +92,9 @@ def export(
     check_writable(output, memory)
     import kenyon
     from hw_configs import export as exports
-    from kenyon.planning import circuit_of
 
     kind = kind or ("nir" if output.suffix.lower() == ".nir" else "netx")
-    say(f"wrote {output}. {exports.export(circuit_of(kenyon.load(memory).contents), output, kind)}")
+    say(f"wrote {output}. {exports.export(kenyon.load(memory).contents.circuit, output, kind)}")
 
 
 @app.command()
@@ -113,11 +112,11 @@ def pack(
 ) -> None:
     """Make a job that recalls a ride: the network, its input, the expected output and a runner."""
     import kenyon
-    from kenyon import jobs
+    from kenyon.loihi import jobs
 
     taught = kenyon.load(memory)
     with progress_bar("Packing") as progress:
-        jobs.pack(taught.contents, taught.views(recording, progress=progress, **reading), output, chip, profile)
+        jobs.pack(taught, taught.views(recording, progress=progress, **reading), output, chip, profile)
     say_notes()
     say(f"wrote {output}. Next: kenyon loihi submit {shlex.quote(str(output))} --host HOST")
 
@@ -137,7 +136,7 @@ def submit(
 ) -> None:
     """Copy a job to another machine and start it. It runs on if the connection drops."""
     options = dict(locals())
-    from hw_configs import remote
+    from hw_configs.jobs import remote
 
     command = remote.submit(**options)
     if dry_run:
@@ -158,7 +157,7 @@ def collect(
     wait: Annotated[bool, Option("--wait", help="Wait until the job has ended.")] = False,
 ) -> None:
     """Show a job's state and log, and fetch its readings. The exit status is 3 while it runs."""
-    from hw_configs import remote
+    from hw_configs.jobs import remote
 
     state, log = remote.fetch(job)
     while wait and state == "running":
@@ -174,7 +173,7 @@ def collect(
             f"the job has no results: its state is '{state}'."
         )
     import kenyon
-    from kenyon import jobs, planning
+    from kenyon.loihi import jobs, planning
 
     output = output or job / "readings.csv"
     check_writable(output, *(file for file in job.iterdir() if file.name != "readings.csv"))

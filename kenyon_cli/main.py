@@ -13,7 +13,7 @@ import typer
 
 from kenyon_cli import evaluation, loihi, recordings, routes, simulation
 from kenyon_cli.console import LogHandler, say
-from lava_models.errors import KenyonError, ProcessError
+from lava_models.base.errors import KenyonError, ProcessError
 
 app = typer.Typer(
     help="Insect-style route memory: ride a route once, then know where you are and which way to turn.",

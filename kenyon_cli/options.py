@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from lava_models.errors import SettingError
+from lava_models.base.errors import SettingError
 
 Recording = Annotated[
     Path, Argument(help="A bag, HDF5, AEDAT 4, RAW, text, NumPy or video file, or a folder of images.")

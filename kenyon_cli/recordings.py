@@ -10,8 +10,8 @@ from typer import Argument, Option
 
 from kenyon_cli.console import progress_bar, say, say_notes
 from kenyon_cli.options import CAMERA_HELP, AsJson, Recording, Seed, reads_recording
-from lava_models.errors import SettingError
-from lava_models.files import check_writable
+from lava_models.base.errors import SettingError
+from lava_models.base.files import check_writable
 
 
 @reads_recording
@@ -25,7 +25,7 @@ def info(
     """Say what a recording holds, and what is wrong with it."""
     if preview:
         check_writable(preview, recording)
-    from encoders.pictures import write_picture
+    from encoders.optics.pictures import write_picture
     from encoders.readers import open_recording
     from encoders.survey import survey
 
@@ -66,11 +66,11 @@ def convert(
     if not path or (target and output):
         raise SettingError("name the file to write, once.")
     check_writable(path, recording, camera)
-    from encoders.camera import parse_camera
     from encoders.cleaning import Cleaned
+    from encoders.optics.camera import parse_camera
     from encoders.readers import open_recording
+    from encoders.view_stream import fit_camera, report_dropped
     from encoders.writers import write_recording
-    from kenyon.viewer import fit_camera, report_dropped
 
     source = open_recording(recording, **reading)
     if mask or unwrap or denoise or camera != "forward":
@@ -101,8 +101,8 @@ def calibrate(
         raise SettingError("the camera file and the picture need a name each.")
     for target in (output, picture):
         check_writable(target, recording)
-    from encoders import calibration
-    from encoders.pictures import write_picture
+    from encoders.optics import calibration
+    from encoders.optics.pictures import write_picture
     from encoders.readers import open_recording
     from encoders.survey import survey
 

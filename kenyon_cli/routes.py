@@ -19,8 +19,8 @@ from kenyon_cli.options import (
     parse_settings,
     reads_recording,
 )
-from lava_models.errors import SettingError
-from lava_models.files import check_writable
+from lava_models.base.errors import SettingError
+from lava_models.base.files import check_writable
 
 
 @reads_recording
@@ -29,7 +29,8 @@ def learn(
     output: Annotated[Path, Option("--output", "-o", help="The memory file to write.")],
     camera: Annotated[str | None, Option(help=f"Required, unless with --add: {CAMERA_HELP}")] = None,
     model: Annotated[
-        str | None, Option(help="longrange (default), opponent, ardin, ardin-lif, zhu, infomax, perfect or matcher.")
+        str | None,
+        Option(help="Such as longrange (default), opponent, ardin, ardin-lif, zhu, infomax, perfect or matcher."),
     ] = None,
     backend: Backend = None,
     positions: Annotated[
@@ -101,7 +102,7 @@ def recall(
         readings = taught.recall(recording, backend, route=route, progress=progress, **reading)
     kenyon.write_csv(readings, output)
     if report:
-        from eval.recall_report import recall_report
+        from eval.reports.recall import recall_report
 
         recall_report(taught, readings, recording.name).write(report)
     say_notes()

@@ -9,7 +9,7 @@ from typer import Option
 
 from kenyon_cli.console import progress_bar, say, say_notes
 from kenyon_cli.options import Backend, Seed
-from lava_models.files import check_writable
+from lava_models.base.files import check_writable
 
 
 def demo(
@@ -19,8 +19,8 @@ def demo(
 ) -> None:
     """Simulate two rides, learn the first, recall it on the second, and write a report."""
     check_writable(out / "report.html")
-    from eval.demo import run_demo
-    from eval.demo_report import demo_report
+    from eval.demo.report import demo_report
+    from eval.demo.run import run_demo
 
     result = run_demo(out, backend, seed, say)
     report = demo_report(result, out)

@@ -6,9 +6,9 @@ Both take each pixel as a graded spike of `CURRENT_STEP` pA per unit, for the fi
 from __future__ import annotations
 
 from lava_models.circuit import INPUT, Circuit, Population, Projection
-from lava_models.neurons import Conductance, Izhikevich, Lif
-from lava_models.rules import TeacherGated, ThreeFactor
-from lava_models.wiring import AllToAll, OneToOne, RandomWiring
+from lava_models.circuit.neurons import Conductance, Izhikevich, Lif
+from lava_models.circuit.rules import TeacherGated, ThreeFactor
+from lava_models.circuit.wiring import AllToAll, OneToOne, RandomWiring
 
 STEPS, DRIVEN_STEPS = 50, 40
 CURRENT_STEP = 1 / 16

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from lava_models.circuit import INPUT, Circuit, Population, Projection
-from lava_models.neurons import Graded, Lif
-from lava_models.rules import TeacherGated
-from lava_models.wiring import AllToAll, RandomWiring
+from lava_models.circuit.neurons import Graded, Lif
+from lava_models.circuit.rules import TeacherGated
+from lava_models.circuit.wiring import AllToAll, RandomWiring
 
 STROBE = 254
 LOBES = ("front", "rear")

@@ -13,9 +13,9 @@ import math
 import numpy as np
 
 from lava_models.circuit import INPUT, Circuit, Population, Projection
-from lava_models.neurons import Graded, Lif
-from lava_models.rules import Stdp
-from lava_models.wiring import AllToAll, RandomWiring, Synapses
+from lava_models.circuit.neurons import Graded, Lif
+from lava_models.circuit.rules import Stdp
+from lava_models.circuit.wiring import AllToAll, RandomWiring, Synapses
 
 MILLIVOLT = 32
 TAU_V_MS, THRESHOLD_MV, GAIN_MV = 11.5, 15.0, 20.0

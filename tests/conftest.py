@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import kenyon
-from encoders.events import join
+from encoders.events.array import join
 from encoders.writers import write_recording
 from eval.sim.ride import SECOND_RIDE
 from eval.sim.scenes import Scene

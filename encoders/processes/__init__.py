@@ -1,6 +1,6 @@
 """Encoders as Lava processes. Lava's compiler executes every file here, so keep them inert."""
 
-from lava_models.lava_import import import_lava
+from lava_models.runtime.lava_import import import_lava
 
 import_lava()
 

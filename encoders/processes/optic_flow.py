@@ -10,8 +10,8 @@ from lava.magma.core.process.process import AbstractProcess
 from lava.magma.core.resources import CPU
 from lava.magma.core.sync.protocols.loihi_protocol import LoihiProtocol
 
-from encoders.optic_flow import Normalised
-from encoders.optic_flow_fixed import FixedPointFlow
+from encoders.flow.estimators import Normalised
+from encoders.flow.fixed_point import FixedPointFlow
 
 
 class OpticFlow(AbstractProcess):

@@ -10,9 +10,10 @@ from lava.magma.core.process.process import AbstractProcess
 from lava.magma.core.resources import CPU
 from lava.magma.core.sync.protocols.loihi_protocol import LoihiProtocol
 
-from encoders.coding import Encoder
-from encoders.pooling import area_resize
-from encoders.views import Viewing
+from encoders.optics.camera import Camera
+from encoders.optics.pooling import area_resize
+from encoders.optics.views import ViewSettings
+from encoders.spiking.scanning import ScanningEncoder
 from lava_models.processes.mushroom_body import padded
 
 
@@ -24,10 +25,10 @@ class SpikeEncoder(AbstractProcess):
     `steps_per_view` steps.
     """
 
-    def __init__(self, encoder: Encoder, viewing: Viewing, size: tuple[int, int]) -> None:
-        super().__init__(encoder=encoder, viewing=viewing)
+    def __init__(self, encoder: ScanningEncoder, view_settings: ViewSettings, camera: Camera) -> None:
+        super().__init__(encoder=encoder, view_settings=view_settings)
         self.steps_per_view = encoder.steps
-        self.events_in = InPort(shape=size[::-1])
+        self.events_in = InPort(shape=camera.unwrapped_size[::-1])
         self.s_out = OutPort(shape=(encoder.inputs,))
 
 
@@ -40,9 +41,9 @@ class PySpikeEncoder(PyLoihiProcessModel):
 
     def __init__(self, proc_params: dict) -> None:
         super().__init__(proc_params)
-        encoder, viewing = proc_params["encoder"], proc_params["viewing"]
+        encoder, view_settings = proc_params["encoder"], proc_params["view_settings"]
         self.running = encoder.start(scan=False)
-        self.view = np.zeros(viewing.shape, np.float32)
+        self.view = np.zeros(view_settings.shape, np.float32)
         self.spikes = np.zeros((encoder.steps, encoder.inputs), np.uint8)
 
     def run_spk(self) -> None:
@@ -62,12 +63,12 @@ class BatchSpikeEncoder(AbstractProcess):
     `s_out` sends the bytes of their spikes, whose type depends on the encoder.
     """
 
-    def __init__(self, encoder: Encoder, viewing: Viewing, capacity: int, scan: bool) -> None:
+    def __init__(self, encoder: ScanningEncoder, view_settings: ViewSettings, capacity: int, scan: bool) -> None:
         running = encoder.start(scan)
         super().__init__(running=running)
         self.count_in = InPort(shape=(1,))
-        self.views_in = InPort(shape=(capacity, *viewing.shape))
-        spike_bytes = encoder.start(scan=False).encode(np.zeros((1, *viewing.shape), np.float32)).itemsize
+        self.views_in = InPort(shape=(capacity, *view_settings.shape))
+        spike_bytes = encoder.start(scan=False).encode(np.zeros((1, *view_settings.shape), np.float32)).itemsize
         self.s_out = OutPort(shape=(capacity * running.headings * encoder.steps, encoder.inputs * spike_bytes))
 
 

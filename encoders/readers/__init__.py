@@ -11,9 +11,9 @@ import numpy as np
 
 from encoders.readers.arrays import from_array
 from encoders.readers.part import Part
-from encoders.readers.recording import ReadOptions, Recording, reading
-from lava_models.errors import RecordingError
-from lava_models.settings import from_plain
+from encoders.recording import ReadOptions, Recording, reading
+from lava_models.base.errors import RecordingError
+from lava_models.base.settings import from_plain
 
 Source = str | os.PathLike[str] | np.ndarray | Recording
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from encoders.events import CHUNK_EVENTS, EVENT
-from encoders.pooling import frame_size
+from encoders.events.array import CHUNK_EVENTS, EVENT
+from encoders.optics.pooling import frame_size
 from encoders.readers.columns import EventColumns, named_columns, table_columns
-from encoders.readers.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every
-from lava_models.errors import RecordingError
+from encoders.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every
+from lava_models.base.errors import RecordingError
 
 COMMON_SENSORS = ((128, 128), (240, 180), (304, 240), (320, 240), (346, 260), (640, 480), (1280, 720))
 

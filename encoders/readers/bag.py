@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from encoders.events import coalesce
-from encoders.readers.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every, reading
+from encoders.events.array import coalesce
+from encoders.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every, reading
 from encoders.ros import sensor_messages
 from encoders.ros.bagfile import BagFile
 from encoders.ros.event_messages import EventMessages, holds_events
-from lava_models.errors import RecordingError
+from lava_models.base.errors import RecordingError
 
 
 class BagRecording(Recording):

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from encoders.events import CHUNK_EVENTS, FIELD_NAMES, make_events, microseconds
-from encoders.readers.recording import ReadOptions
-from lava_models.errors import RecordingError, SettingError
+from encoders.events.array import CHUNK_EVENTS, FIELD_NAMES, make_events, microseconds
+from encoders.recording import ReadOptions
+from lava_models.base.errors import RecordingError, SettingError
 
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 SAMPLE_ROWS = 20_000

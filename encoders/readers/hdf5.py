@@ -10,9 +10,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from encoders.events import microseconds
+from encoders.events.array import microseconds
 from encoders.readers.columns import EventColumns, named_columns, named_order, table_columns
-from encoders.readers.recording import (
+from encoders.recording import (
     FIX,
     IMAGES,
     IMU,
@@ -23,7 +23,7 @@ from encoders.readers.recording import (
     every,
     reading,
 )
-from lava_models.errors import RecordingError
+from lava_models.base.errors import RecordingError
 
 DELFT_GPS = {"lat": "lat", "lon": "lon", "heading_deg": "heading", "speed_m_s": "gSpeed", "accuracy_m": "hAcc"}
 MVSEC_SIZE = (346, 260)

@@ -11,8 +11,8 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageOps
 
-from encoders.readers.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every, reading
-from lava_models.errors import RecordingError
+from encoders.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every, reading
+from lava_models.base.errors import RecordingError
 
 SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp"}
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?)")

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from encoders.events import MAX_TIME_US, join
-from encoders.ordering import MAX_GAP_US, Orderer
-from encoders.readers.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every
-from lava_models.errors import RecordingError
+from encoders.events.array import MAX_TIME_US, join
+from encoders.events.ordering import MAX_GAP_US, Orderer
+from encoders.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every
+from lava_models.base.errors import RecordingError
 
 START_SAMPLE = 100_000
 

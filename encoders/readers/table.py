@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from lava_models.errors import RecordingError
+from lava_models.base.errors import RecordingError
 
 MAX_PREAMBLE_LINES = 200
 MAX_LINE = 100_000

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from encoders.events import make_events, microseconds
+from encoders.events.array import make_events, microseconds
 from encoders.readers.columns import SAMPLE_ROWS, column_order, named_order, time_scale, unit_in
-from encoders.readers.recording import ReadOptions, Recording
 from encoders.readers.table import ERROR_CELL, MAX_LINE, find_layout, open_text
-from lava_models.errors import RecordingError
+from encoders.recording import ReadOptions, Recording
+from lava_models.base.errors import RecordingError
 
 BLOCK_CHARACTERS = 4 << 20
 _TRUTH = {"true": "1", "false": "0"}

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from encoders.events import coalesce, make_events
-from encoders.readers.recording import IMAGES, IMU, Frame, ReadOptions, Recording, Wanted, every, reading
-from lava_models.errors import RecordingError
+from encoders.events.array import coalesce, make_events
+from encoders.recording import IMAGES, IMU, Frame, ReadOptions, Recording, Wanted, every, reading
+from lava_models.base.errors import RecordingError
 
 STANDARD_GRAVITY = 9.80665
 PROPHESEE_SENSORS = {"genx320": (320, 320), "gen3": (640, 480), "gen4": (1280, 720), "imx636": (1280, 720)}

@@ -8,8 +8,8 @@ from pathlib import Path
 import av
 import numpy as np
 
-from encoders.readers.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every, reading
-from lava_models.errors import RecordingError
+from encoders.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every, reading
+from lava_models.base.errors import RecordingError
 
 
 class VideoRecording(Recording):

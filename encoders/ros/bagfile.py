@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from encoders.readers.recording import reading
-from lava_models.errors import RecordingError
+from encoders.recording import reading
+from lava_models.base.errors import RecordingError
 
 
 class BagFile:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
-from encoders.events import EVENT
-from lava_models.errors import RecordingError
+from encoders.events.array import EVENT
+from lava_models.base.errors import RecordingError
 
 # evt3 and libcaer_cmp are both streams of 16-bit words: a 4-bit code, then 12 bits of value.
 # They number their codes differently, and evt3 runs along rows where libcaer_cmp runs down columns.

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from encoders.events import EVENT, make_events
+from encoders.events.array import EVENT, make_events
 from encoders.ros.codecs import PacketDecoder
 
 EVENT_ARRAY_MD5 = "5e8beee5a6c107e504c2e78903c224b8"

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from encoders.readers.recording import FIX, IMU
+from encoders.recording import FIX, IMU
 from encoders.ros.bagfile import BagFile
-from lava_models.errors import RecordingError
+from lava_models.base.errors import RecordingError
 
 IMAGE, COMPRESSED_IMAGE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 NAV_SAT_FIX, IMU_MESSAGE = "sensor_msgs/msg/NavSatFix", "sensor_msgs/msg/Imu"

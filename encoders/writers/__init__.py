@@ -6,9 +6,9 @@ import importlib
 from collections.abc import Callable
 from pathlib import Path
 
-from encoders.readers.recording import Recording
-from lava_models.errors import SettingError
-from lava_models.files import replacing
+from encoders.recording import Recording
+from lava_models.base.errors import SettingError
+from lava_models.base.files import replacing
 
 _MODULES = {".bag": "bag", ".h5": "hdf5", ".hdf5": "hdf5", ".txt": "text", ".csv": "text"}
 

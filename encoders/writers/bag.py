@@ -11,11 +11,11 @@ import numpy as np
 from rosbags.rosbag1 import Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from encoders.events import coalesce
-from encoders.readers.recording import Recording
+from encoders.events.array import coalesce
+from encoders.recording import Recording
 from encoders.ros.event_messages import pack_event_array
 from encoders.ros.sensor_messages import IMAGE, IMU_MESSAGE, NAV_SAT_FIX, encoding_of
-from lava_models.errors import RecordingError
+from lava_models.base.errors import RecordingError
 
 EVENT_ARRAY = "dvs_msgs/msg/EventArray"
 MESSAGE_EVENTS = 20_000

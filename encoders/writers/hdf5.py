@@ -7,9 +7,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from encoders.events import coalesce
+from encoders.events.array import coalesce
 from encoders.readers.hdf5 import DELFT_GPS
-from encoders.readers.recording import Recording
+from encoders.recording import Recording
 from encoders.writers.bag import UNTIMED_FRAME_US
 
 _COLUMNS = {"xs": np.int16, "ys": np.int16, "ts": np.float64, "ps": np.bool_}

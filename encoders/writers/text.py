@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numba import njit
 
-from encoders.readers.recording import Recording
-from lava_models.errors import RecordingError
+from encoders.recording import Recording
+from lava_models.base.errors import RecordingError
 
 LONGEST_LINE = 48
 

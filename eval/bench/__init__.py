@@ -11,11 +11,11 @@ from typing import Any
 
 from eval.bench import peers, scaling
 from eval.harness import write_result
-from eval.report import Report
+from eval.reports.page import Report
 from eval.setup import Result
-from lava_models.cores import core_count
-from lava_models.errors import SettingError
-from lava_models.files import check_writable
+from lava_models.base.cores import core_count
+from lava_models.base.errors import SettingError
+from lava_models.base.files import check_writable
 
 PARTS: dict[str, tuple[Callable[[Path, float], list[dict[str, Any]]], str]] = {
     "peers": (

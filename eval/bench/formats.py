@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from encoders.events import join
+from encoders.events.array import join
 from encoders.writers import write_recording
 from eval.bench.inputs import LongRide, frames
 

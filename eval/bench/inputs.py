@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from encoders.events import join
-from encoders.readers.recording import Recording
+from encoders.events.array import join
+from encoders.recording import Recording
 from eval.sim.recording import EPOCH_US
 from eval.sim.scenes import Scene
 from eval.sim.track import Track

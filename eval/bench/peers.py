@@ -13,16 +13,16 @@ from typing import Any
 import numpy as np
 
 import kenyon
-from encoders.denoise import Denoiser, Denoising
-from encoders.events import join
+from encoders.events.array import join
+from encoders.events.denoise import Denoiser, Denoising
 from encoders.writers import write_recording
 from eval.bench import inputs
 from eval.bench.inputs import best_time
 from eval.bench.scaling import run_process
 from lava_models.ardin import ardin_lif_circuit
+from lava_models.base.cores import core_count, one_core
 from lava_models.circuit import EVERYBODY, Circuit
-from lava_models.cores import core_count, one_core
-from lava_models.network import Network
+from lava_models.kernels.network import Network
 
 PYTHON_GC_THRESHOLD = 700
 Row = dict[str, Any]
@@ -60,8 +60,8 @@ def _ardin_input(model: str, count: int) -> tuple[Circuit, np.ndarray]:
 def _stock_lava(folder: Path, scale: float) -> Iterator[Row]:
     """360 -> 20,000 -> 1. Both run in Lava; the time to start them is left out."""
     from lava_models.processes.mushroom_body import RECALL, BatchMushroomBody, PyBatchMushroomBody
-    from lava_models.runner import Runner
-    from lava_models.stock_network import StockNetwork
+    from lava_models.runtime.runner import Runner
+    from lava_models.runtime.stock_network import StockNetwork
 
     circuit, spikes = ardin_lif_circuit(), _ardin_input("ardin-lif", max(round(10 * scale), 1))[1]
     views, stock = len(spikes) // circuit.steps, StockNetwork(circuit.plain())

@@ -14,10 +14,9 @@ import numpy as np
 
 import kenyon
 from eval.bench import formats, inputs
-from kenyon.memory_file import size_in_bytes
 from kenyon.models import MODELS
-from lava_models.errors import ProcessError
-from lava_models.lava_import import lava_installed
+from lava_models.base.errors import ProcessError
+from lava_models.runtime.lava_import import lava_installed
 
 Row = dict[str, Any]
 Arguments = Sequence[str | Path | int | float]
@@ -62,7 +61,7 @@ def live(folder: Path, scale: float) -> list[Row]:
         frames = inputs.frames(max(round(2000 * km), 10))
         began = time.perf_counter()
         memory = kenyon.learn(frames, "panorama", backend="direct")
-        facts = {"learning (s)": time.perf_counter() - began, "kB": size_in_bytes(memory.contents) / 1000}
+        facts = {"learning (s)": time.perf_counter() - began, "kB": memory.size_in_bytes() / 1000}
         for backend in ("direct", "lava")[: 1 + lava_installed()]:
             stamps = []
             with memory.follow(backend) as follower:

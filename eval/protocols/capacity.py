@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from encoders.readers import open_recording
+from eval.datasets.rides import Footage, Pair, own_footage, own_pair, simulated_pair, simulated_scene
 from eval.metrics import auc, nested, over_seeds
 from eval.parallel import in_parallel
-from eval.report import GREY, ORANGE, Report, log_scale, new_figure
-from eval.rides import Footage, Pair, own_footage, own_pair, simulated_pair, simulated_scene
+from eval.reports.page import GREY, ORANGE, Report, log_scale, new_figure
 from eval.setup import Result, Setup
 from eval.subjects import MemorySubject, ModelSpec, Subject, default_name
-from lava_models.errors import RecordingError, SettingError
+from lava_models.base.errors import RecordingError, SettingError
 
 MODELS = ("infomax", "ardin", "ardin-lif", "zhu", "longrange")
 ON_EVENTS = ("zhu", "longrange", "opponent", "matcher")
@@ -41,11 +41,11 @@ def run(setup: Setup) -> Result:
     for name, model in setup.named_models(MODELS).items():
         preferred = "events" if default_name(model) in ON_EVENTS else "frames"
         material = materials.get(preferred) or next(iter(materials.values()))
-        viewing = _subject(setup, model, material, 0).viewing
+        view_settings = _subject(setup, model, material, 0).view_settings
         for footage in (material.teach, *material.others):
-            footage.grids(viewing)
+            footage.grids(view_settings)
         if material.pair:
-            material.pair.truth(viewing)
+            material.pair.truth(view_settings)
         tasks += [(setup, material, name, model, seed) for seed in seeds]
     rows = [row for part in in_parallel(_measure, tasks, setup.progress) for row in part]
     summary = over_seeds(rows, ("ride", "model", "taught (s)"), ("P", "AUC"))
@@ -92,10 +92,11 @@ def _subject(setup: Setup, model: ModelSpec, material: Material, seed: int) -> S
 
 def _measure(setup: Setup, material: Material, name: str, model: ModelSpec, seed: int) -> list[Row]:
     subject = _subject(setup, model, material, seed)
-    viewing, rows, learned = subject.viewing, [], 0
-    per_stretch = max(round(1000 * STRETCH_S / viewing.view_ms), 1)
+    view_settings, rows, learned = subject.view_settings, [], 0
+    per_stretch = max(round(1000 * STRETCH_S / view_settings.view_ms), 1)
     rides = [
-        (footage.grids(viewing), _activity(footage, viewing.view_ms)) for footage in (material.teach, *material.others)
+        (footage.grids(view_settings), _activity(footage, view_settings.view_ms))
+        for footage in (material.teach, *material.others)
     ]
     (taught, activity), others = rides[0], rides[1:]
     if not others:  # The last third of the ride stands in for other routes.
@@ -109,7 +110,7 @@ def _measure(setup: Setup, material: Material, name: str, model: ModelSpec, seed
     if not pool or len(taught) < 2 * per_stretch:
         raise RecordingError("capacity needs 8 s to teach, and 4 s of another ride (--other), or 24 s in all.")
     for taught_s in TAUGHT_S:
-        count = round(1000 * taught_s / viewing.view_ms)
+        count = round(1000 * taught_s / view_settings.view_ms)
         if count > len(taught):
             break
         if isinstance(subject, MemorySubject) and subject.memory.contents.tracking:
@@ -118,16 +119,19 @@ def _measure(setup: Setup, material: Material, name: str, model: ModelSpec, seed
         learned, label = count, {"model": name, "taught (s)": taught_s, "seed": seed}
         tests = {"replayed": (taught[:count], activity[:count])}
         if material.pair:
-            nearest = material.pair.truth(viewing).nearest
+            nearest = material.pair.truth(view_settings).nearest
             on_taught = np.flatnonzero((nearest >= 0) & (nearest < count))
             second = material.pair.repeat
-            tests["second ride"] = second.grids(viewing)[on_taught], _activity(second, viewing.view_ms)[on_taught]
+            tests["second ride"] = (
+                second.grids(view_settings)[on_taught],
+                _activity(second, view_settings.view_ms)[on_taught],
+            )
         rows += [
             label | {"ride": ride} | _spliced(subject, *test, pool, ride != "replayed")
             for ride, test in tests.items()
             if len(test[0])
         ]
-        if viewing.slices > 1 and taught_s == TAUGHT_S[0]:
+        if view_settings.slices > 1 and taught_s == TAUGHT_S[0]:
             forwards, backwards = (subject.familiarity(views) for views in (taught[:count], taught[:count][::-1, ::-1]))
             rows.append(
                 label
@@ -139,7 +143,7 @@ def _measure(setup: Setup, material: Material, name: str, model: ModelSpec, seed
 
 def _activity(footage: Footage, view_ms: float) -> np.ndarray:
     """Each view's events per pixel; 1 for frames."""
-    grids = footage.grids(footage.plain_viewing(8, 2, view_ms))
+    grids = footage.grids(footage.plain_view_settings(8, 2, view_ms))
     return grids.mean(axis=(1, 2, 3)) if footage.recording.sensor == "events" else np.ones(len(grids))
 
 
@@ -170,7 +174,7 @@ def _spliced(
 def _indices(subject: Subject, familiarity: np.ndarray, familiar: np.ndarray) -> Row:
     response = subject.novelty(familiarity)
     index = (response[~familiar].sum() - response[familiar].sum()) / max(response.sum(), 1e-12)  # Eq. 2
-    trace = (np.arange(len(response)) * subject.viewing.view_ms / 1000, response, familiar)
+    trace = (np.arange(len(response)) * subject.view_settings.view_ms / 1000, response, familiar)
     return {"P": float(index), "AUC": auc(familiarity[familiar], familiarity[~familiar]), "trace": trace}
 
 

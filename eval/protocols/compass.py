@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from encoders.autoencoder import PAPER_LAYERS, PAPER_SIZE, Autoencoder, standardised
-from encoders.autoencoder_training import require_torch, train
-from encoders.views import Viewing
+from encoders.autoencoder.network import PAPER_LAYERS, PAPER_SIZE, Autoencoder, standardised
+from encoders.autoencoder.training import require_torch, train
+from encoders.optics.views import ViewSettings
+from encoders.positions.alignment import points_of_views
+from eval.datasets.rides import Pair, directions, own_pair, public_pairs, simulated_pair, simulated_scene
 from eval.metrics import auc, nested, over_seeds, share
-from eval.report import Report, new_figure
-from eval.rides import Pair, directions, own_pair, public_pairs, simulated_pair, simulated_scene
+from eval.reports.page import Report, new_figure
 from eval.setup import Result, Setup
 from eval.sim.render import Light
 from eval.sim.sensors import FrameCamera
-from kenyon.distances import points_of_views
-from lava_models.errors import SettingError
+from lava_models.base.errors import SettingError
 
 TRAINING_IMAGES, SHOWN, TESTED, HELPED_VIEWS = 2607, 5, 40, 120
 NEARNESS = (0, 0.5, 1, 2, 4)
@@ -92,14 +92,16 @@ def run(setup: Setup) -> Result:
     return Result(headline, report, seeds, {"errors": errors, "as_input": helped})
 
 
-def _viewing(pair: Pair, size: tuple[int, int]) -> Viewing:
-    return replace(pair.teach.plain_viewing(), columns=size[0], rows=size[1])
+def _view_settings(pair: Pair, size: tuple[int, int]) -> ViewSettings:
+    return replace(pair.teach.plain_view_settings(), columns=size[0], rows=size[1])
 
 
 def _training_images(setup: Setup, pairs: list[Pair]) -> np.ndarray:
     """The taught rides of real sets, made up to the paper's number from a world of its own."""
     real = [
-        pair.teach.grids(_viewing(pair, PAPER_SIZE))[:, 0] for pair in pairs if not pair.name.startswith("simulated")
+        pair.teach.grids(_view_settings(pair, PAPER_SIZE))[:, 0]
+        for pair in pairs
+        if not pair.name.startswith("simulated")
     ]
     if setup.teach is not None:
         return real[0][:: max(len(real[0]) // TRAINING_IMAGES, 1)]
@@ -117,8 +119,12 @@ def _turned(image: np.ndarray) -> np.ndarray:
 
 def _heading_errors(autoencoder: Autoencoder, pair: Pair) -> list[Row]:
     """Each ride is taken to face the way that it travels."""
-    viewing = _viewing(pair, autoencoder.size)
-    (taught, first), (repeated, second), truth = pair.teach.cut(viewing), pair.repeat.cut(viewing), pair.truth(viewing)
+    view_settings = _view_settings(pair, autoencoder.size)
+    (taught, first), (repeated, second), truth = (
+        pair.teach.cut(view_settings),
+        pair.repeat.cut(view_settings),
+        pair.truth(view_settings),
+    )
     assert truth.apart_m is not None and pair.teach.positions and pair.repeat.positions
     unit_m, apart_m = pair.tolerance_m or 10.0, np.nan_to_num(truth.apart_m, nan=np.inf)
     points = (
@@ -148,9 +154,9 @@ def _heading_errors(autoencoder: Autoencoder, pair: Pair) -> list[Row]:
 
 def _as_input(setup: Setup, pair: Pair, name: str, model: Any, seed: int) -> Row:
     subject = setup.subject(model, pair.teach.recording, pair.camera, seed)
-    taught, repeated = pair.teach.grids(subject.viewing), pair.repeat.grids(subject.viewing)
+    taught, repeated = pair.teach.grids(subject.view_settings), pair.repeat.grids(subject.view_settings)
     chosen, half = slice(None, None, max(len(repeated) // HELPED_VIEWS, 1)), max(len(taught) // 2, 1)
-    match = pair.truth(subject.viewing).match[chosen]
+    match = pair.truth(subject.view_settings).match[chosen]
     subject.teach(taught[:half])
     readings, known = subject.readings(repeated[chosen]), match[:, :half].any(axis=1)
     scores = subject.familiarity(repeated[chosen]) if readings is None else readings["familiarity"]
@@ -168,7 +174,7 @@ def _as_input(setup: Setup, pair: Pair, name: str, model: Any, seed: int) -> Row
 
 def _paper_figures(report: Report, autoencoder: Autoencoder, pair: Pair) -> dict[str, float]:
     """Returns the share of each kind of curve with its minimum within 4 degrees, rising for 20 to each side."""
-    images = pair.repeat.grids(_viewing(pair, autoencoder.size))[:, 0]
+    images = pair.repeat.grids(_view_settings(pair, autoencoder.size))[:, 0]
     images = images[np.linspace(0, len(images) - 1, SHOWN).astype(int)]
     report.section("Reconstructions", "Views that the network was not trained on, and what it makes of their codes.")
     figure, axes = new_figure(SHOWN, 2, 6)

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from encoders.optic_flow import Bilinear, Normalised
-from encoders.optic_flow_fixed import FixedPointFlow
-from eval.corridor_control import centring_controller, fixed_point, heading_controller, snapshot_controller
+from encoders.flow.estimators import Bilinear, Normalised
+from encoders.flow.fixed_point import FixedPointFlow
 from eval.metrics import correlation
-from eval.report import BLUE, GREY, ORANGE, Report, new_figure
+from eval.reports.page import BLUE, GREY, ORANGE, Report, new_figure
 from eval.setup import Result, Setup
 from eval.sim.corridor import (
     DT_S,
@@ -29,9 +28,10 @@ from eval.sim.corridor import (
     photo_texture,
     random_texture,
 )
+from eval.sim.corridor_control import centring_controller, fixed_point, heading_controller, snapshot_controller
 from hw_configs.energy import dynamic_energy
 from hw_configs.profile import load_profile
-from kenyon.planning import ESTIMATE
+from kenyon.loihi.planning import ESTIMATE
 
 STARTS_DEG = (-15, -10, -5, 5, 10, 15)
 START_M, FAR_DEG, ASIDE_M = 0.2, 30, 0.02

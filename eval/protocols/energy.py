@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from encoders.views import Views
+from encoders.optics.views import ViewBatch
+from eval.datasets.rides import Pair, pairs_by_sensor
 from eval.metrics import auc, nested, over_seeds
-from eval.report import Report, log_scale, new_figure
-from eval.rides import Pair, pairs_by_sensor
+from eval.reports.page import Report, log_scale, new_figure
 from eval.setup import Result, Setup
 from eval.subjects import MemorySubject, ModelSpec, default_name
 from hw_configs.host import HostMeter
 from hw_configs.profile import load_profile
+from kenyon import Memory
 from kenyon.contents import Contents, Matrix
-from kenyon.planning import ESTIMATE, plan
-from lava_models.cores import one_core
+from kenyon.loihi.planning import ESTIMATE, plan
+from lava_models.base.cores import one_core
 
 MODELS = ("longrange", "opponent", "ardin-lif", "zhu", "ardin", "infomax", "perfect", "matcher")
 MOST_TAUGHT, TESTED, TIMED, TIMED_SLOWLY = 400, 200, 48, 3
@@ -59,10 +60,10 @@ def _measure(setup: Setup, pair: Pair, name: str, model: ModelSpec, seed: int, m
         for b in ("direct", "reference")
     ):
         subject = replace(setup, backend=backend).subject(model, pair.teach.recording, pair.camera, seed)
-        taught, repeated = pair.teach.grids(subject.viewing), pair.repeat.grids(subject.viewing)
+        taught, repeated = pair.teach.grids(subject.view_settings), pair.repeat.grids(subject.view_settings)
         count = min(max(len(taught) // 2, 1), MOST_TAUGHT)
-        stride = 1 if subject.viewing.slices > 1 else max(len(repeated) // TESTED, 1)
-        known = pair.truth(subject.viewing).match[:, :count].any(axis=1)
+        stride = 1 if subject.view_settings.slices > 1 else max(len(repeated) // TESTED, 1)
+        known = pair.truth(subject.view_settings).match[:, :count].any(axis=1)
         first = max(int(np.flatnonzero(known).max(initial=0)) - TESTED * stride // 2, 0)
         tested, known = repeated[first::stride][:TESTED], known[first::stride][:TESTED]
         subject.teach(taught[:count])
@@ -100,7 +101,10 @@ def _measure(setup: Setup, pair: Pair, name: str, model: ModelSpec, seed: int, m
 
 def _on_chip(contents: Contents, views: np.ndarray, profile: str, watts: float) -> Row | None:
     """A circuit that outgrows the chosen board is estimated on the largest."""
-    plans = (plan(contents, [Views(views, np.zeros(len(views)))], board, watts) for board in (profile, "kapoho-point"))
+    plans = (
+        plan(Memory(contents), [ViewBatch(views, np.zeros(len(views)))], board, watts)
+        for board in (profile, "kapoho-point")
+    )
     costs = next((costs for costs in plans if costs["fits"]), None)
     if costs is None:
         return None

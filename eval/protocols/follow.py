@@ -7,20 +7,19 @@ from typing import Any
 import numpy as np
 
 import kenyon
-from encoders.positions import read_tracks
-from eval import closed_loop
-from eval.follow_report import follow_report
+from encoders.positions.files import read_tracks
+from eval.datasets.rides import EVALUATION_WORLDS
 from eval.metrics import nested
 from eval.parallel import in_parallel
-from eval.rides import EVALUATION_WORLDS
+from eval.reports.follow import follow_report
 from eval.setup import Result, Setup
+from eval.sim import closed_loop
 from eval.sim.recording import Sensor
 from eval.sim.ride import SECOND_RIDE
 from eval.sim.scenes import Scene, track_of
 from eval.sim.track import Track
 from eval.subjects import MemorySubject, ModelSpec
-from kenyon.memory_file import size_in_bytes
-from lava_models.errors import SettingError
+from lava_models.base.errors import SettingError
 
 BESIDE = {"opponent": ("frames", "events"), "matcher": ("frames",), "zhu": ("events",)} | dict.fromkeys(
     ("ardin", "ardin-lif", "infomax", "perfect"), ("frames",)
@@ -96,7 +95,7 @@ def _ride(
         "km": track.length_m / 1000,
         "resets": run.resets,
         "mean error (m)": run.mean_error_m,
-        "kB": size_in_bytes(memory.contents) / 1000,
+        "kB": memory.size_in_bytes() / 1000,
         "run": run,
     }
     if run.counts:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from eval.datasets.rides import Pair, own_pair, simulated_pair, simulated_scene
 from eval.metrics import auc, nested, over_seeds
 from eval.parallel import in_parallel
-from eval.report import GREY, Report, log_scale, new_figure
-from eval.rides import Pair, own_pair, simulated_pair, simulated_scene
+from eval.reports.page import GREY, Report, log_scale, new_figure
 from eval.setup import Result, Setup
 from eval.sim.pictures import read_radiance
 from eval.subjects import ModelSpec, default_name
@@ -28,14 +28,14 @@ Row = dict[str, Any]
 def run(setup: Setup) -> Result:
     scene = None if setup.teach is not None else simulated_scene(setup, setup.length_m or 200)
     pair = simulated_pair(scene, "events" if setup.sensor == "events" else "frames") if scene else own_pair(setup)
-    images = {pair.name: pair.teach.grids(pair.teach.plain_viewing(256, 256))[:, 0]}
+    images = {pair.name: pair.teach.grids(pair.teach.plain_view_settings(256, 256))[:, 0]}
     for file in sorted(folder.glob("*.hdr")) if (folder := setup.folder("photos")) else ():
         images[file.stem] = read_radiance(file)[None] ** (1 / 2.2)
     images["random"] = np.random.default_rng(setup.seed).random((20, *images[pair.name].shape[1:]))
     statistics = [{"images": name} | image_statistics(frames) for name, frames in images.items()]
     seeds, tasks = setup.seed_list(), []
     for name, model in setup.named_models(MODELS).items():
-        pair.truth(setup.subject(model, pair.teach.recording, pair.camera, 0).viewing)
+        pair.truth(setup.subject(model, pair.teach.recording, pair.camera, 0).view_settings)
         trials = {trial for study in STUDIES.values() for trial in study.values()}
         tasks += [(setup, pair, name, model, *trial, seed) for trial in sorted(trials) for seed in seeds]
     runs = in_parallel(_trial, tasks, setup.progress)
@@ -83,9 +83,9 @@ def _trial(setup: Setup, pair: Pair, name: str, model: ModelSpec, size: tuple[in
         sized = {"columns": size[0], "rows": size[1]}
     subject = setup.subject(model, pair.teach.recording, pair.camera, seed, **sized)
     taught, repeated, nearest = (
-        pair.teach.grids(subject.viewing),
-        pair.repeat.grids(subject.viewing),
-        pair.truth(subject.viewing).nearest,
+        pair.teach.grids(subject.view_settings),
+        pair.repeat.grids(subject.view_settings),
+        pair.truth(subject.view_settings).nearest,
     )
     goal = min(len(taught) // 2, STRETCH_VIEWS)
     subject.teach(taught[np.unique(np.linspace(goal, 0, views).astype(int))])
@@ -94,7 +94,7 @@ def _trial(setup: Setup, pair: Pair, name: str, model: ModelSpec, size: tuple[in
     row = {"model": name, "seed": seed, "trial": (size, views)}
     row["AUC"] = auc(*(subject.familiarity(repeated[part]) if len(part) else part for part in (inside, outside)))
     if subject.camera.wraps and len(inside):
-        columns = subject.viewing.columns
+        columns = subject.view_settings.columns
         shifts = np.unique(np.rint((np.arange(HEADINGS) / HEADINGS - 0.5) * columns).astype(int))
         places = repeated[inside[np.linspace(0, len(inside) - 1, TESTED).astype(int)]]
         scans = subject.familiarity(np.concatenate([np.roll(places, shift, axis=-1) for shift in shifts])).reshape(

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from eval.datasets.rides import Pair, pairs_by_sensor
 from eval.metrics import auc, correlation, nested, over_seeds, share
 from eval.parallel import in_parallel
-from eval.report import BLUE, GREY, Report, new_figure
-from eval.rides import Pair, pairs_by_sensor
+from eval.reports.page import BLUE, GREY, Report, new_figure
 from eval.setup import Result, Setup
 from eval.subjects import MemorySubject, ModelSpec, default_name
 from kenyon.backends import choose_backend
-from lava_models.errors import SettingError
+from lava_models.base.errors import SettingError
 
 MODELS = ("ardin", "ardin-lif", "zhu", "longrange")
 ON_EVENTS = ("zhu", "longrange", "opponent")
@@ -30,8 +30,8 @@ def run(setup: Setup) -> Result:
         subject = setup.subject(model, pair.teach.recording, pair.camera, 0)
         if not isinstance(subject, MemorySubject) or subject.backend == "reference":
             raise SettingError(f"{name} is not a spiking model, so there is nothing to compare.")
-        pair.truth(subject.viewing)
-        backend = choose_backend(subject.memory.contents.model, setup.backend)
+        pair.truth(subject.view_settings)
+        backend = choose_backend(subject.memory.model, setup.backend).name
         tasks += [
             (replace(setup, backend=b), pair, name, model, seed) for seed in seeds for b in (backend, "reference")
         ]
@@ -54,13 +54,19 @@ def _respond(setup: Setup, pair: Pair, name: str, model: ModelSpec, seed: int) -
     """Learn and recall on one back end. The test is the second ride's views around the taught part's end."""
     subject = setup.subject(model, pair.teach.recording, pair.camera, seed)
     assert isinstance(subject, MemorySubject)
-    taught, truth = pair.teach.grids(subject.viewing), pair.truth(subject.viewing)
+    taught, truth = pair.teach.grids(subject.view_settings), pair.truth(subject.view_settings)
     count = min(max(len(taught) // 2, 1), MOST_TAUGHT)
     known = truth.match[:, :count].any(axis=1)
     first = max(int(np.flatnonzero(known).max(initial=0)) - MOST_TESTED // 2, 0)
-    tested, known = pair.repeat.grids(subject.viewing)[first:][:MOST_TESTED], known[first:][:MOST_TESTED]
+    tested, known = pair.repeat.grids(subject.view_settings)[first:][:MOST_TESTED], known[first:][:MOST_TESTED]
     subject.teach(taught[:count])
-    row = {"model": name, "seed": seed, "backend": subject.backend, "sensor": subject.viewing.sensor, "known": known}
+    row = {
+        "model": name,
+        "seed": seed,
+        "backend": subject.backend,
+        "sensor": subject.view_settings.sensor,
+        "known": known,
+    }
     row |= {"familiarity": subject.familiarity(tested), "counts": subject.counts}
     scanned = tested[known][:: max(known.sum() // SCANNED, 1)][:SCANNED] if known.any() else tested[:SCANNED]
     return row | {

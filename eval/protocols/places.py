@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from encoders.pooling import area_resize
+from encoders.optics.pooling import area_resize
+from eval.datasets.rides import Pair, Truth, own_pair, pairs_by_sensor, public_pairs
 from eval.metrics import auc, nested, over_seeds, precision_recall, recall_at, sequence_scores, share
 from eval.parallel import in_parallel
-from eval.report import Report, log_scale, new_figure
-from eval.rides import Pair, Truth, own_pair, pairs_by_sensor, public_pairs
+from eval.reports.page import Report, log_scale, new_figure
 from eval.setup import Result, Setup
 from eval.subjects import MemorySubject, ModelSpec, Subject
-from kenyon.memory_file import size_in_bytes
 
 LENGTHS = (1, 2, 4, 10, 30)
 TOP = (1, 5, 20)
@@ -30,7 +29,7 @@ def run(setup: Setup) -> Result:
     models, seeds = setup.named_models(("longrange", "matcher")), setup.seed_list()
     for pair in pairs:
         for model in models.values():
-            pair.truth(setup.subject(model, pair.teach.recording, pair.camera, 0).viewing)
+            pair.truth(setup.subject(model, pair.teach.recording, pair.camera, 0).view_settings)
     tasks: list[tuple[Any, ...]] = [(_baselines, pair, float(setup.settings.get("view_ms", 100))) for pair in pairs]
     for pair in pairs:
         strange = [
@@ -57,9 +56,9 @@ def run(setup: Setup) -> Result:
 
 
 def _baselines(pair: Pair, view_ms: float) -> list[Row]:
-    viewing = pair.teach.plain_viewing(view_ms=view_ms)
-    raw = [f.grids(viewing).reshape(len(f.grids(viewing)), -1) for f in (pair.repeat, pair.teach)]
-    if viewing.sensor == "events":  # From events per pixel to events per cell.
+    view_settings = pair.teach.plain_view_settings(view_ms=view_ms)
+    raw = [f.grids(view_settings).reshape(len(f.grids(view_settings)), -1) for f in (pair.repeat, pair.teach)]
+    if view_settings.sensor == "events":  # From events per pixel to events per cell.
         raw = [
             views * np.mean(pair.camera.cells(1, 1) == 0) * np.prod(pair.camera.size or 1) / views.shape[1]
             for views in raw
@@ -69,7 +68,7 @@ def _baselines(pair: Pair, view_ms: float) -> list[Row]:
     return [
         row
         for name, views in zip(BASELINES, (raw, normalised), strict=True)
-        for row in _by_length({"set": pair.name, "model": name}, -cdist(*views, "cityblock"), pair.truth(viewing))
+        for row in _by_length({"set": pair.name, "model": name}, -cdist(*views, "cityblock"), pair.truth(view_settings))
     ]
 
 
@@ -77,9 +76,9 @@ def measure(setup: Setup, pair: Pair, strange: list[Pair], name: str, model: Mod
     """One model on one pair. The `strange` pairs are shown to it too, and must not pass for the route."""
     subject, half = (setup.subject(model, pair.teach.recording, pair.camera, seed) for _ in range(2))
     taught, repeated, truth = (
-        pair.teach.grids(subject.viewing),
-        pair.repeat.grids(subject.viewing),
-        pair.truth(subject.viewing),
+        pair.teach.grids(subject.view_settings),
+        pair.repeat.grids(subject.view_settings),
+        pair.truth(subject.view_settings),
     )
     label = {"set": pair.name, "model": name, "seed": seed}
     subject.teach(taught)
@@ -122,7 +121,7 @@ def _tracked(subject: Subject, readings: np.ndarray, truth: Truth) -> Row:
         located = np.isfinite(truth.apart_m[found]) & (possible | (np.mean(possible) > 0.7))
         row["median error (m)"] = float(np.median(truth.apart_m[found][located]))
     if isinstance(subject, MemorySubject):
-        row["memory (kB)"] = size_in_bytes(subject.memory.contents) / 1000
+        row["memory (kB)"] = subject.memory.size_in_bytes() / 1000
     return row
 
 
@@ -142,8 +141,8 @@ def _rotated(subject: Subject, grids: np.ndarray, readings: np.ndarray) -> Row:
 
 def _false_alarms(subject: Subject, other: Pair) -> float:
     """The share of another set's views, brought to this one's size, that pass for the route."""
-    size = subject.viewing.columns, subject.viewing.rows
-    views = other.repeat.grids(other.repeat.plain_viewing())
+    size = subject.view_settings.columns, subject.view_settings.rows
+    views = other.repeat.grids(other.repeat.plain_view_settings())
     readings = subject.readings(np.array([[area_resize(view[0], size)] for view in views], np.float32))
     return np.nan if readings is None else share(readings["on_route"])
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from encoders.views import FrameCutter
+from encoders.optics.views import FrameCutter
+from eval.datasets.recorded_run import against_the_authors
 from eval.metrics import nested, over_seeds
 from eval.parallel import in_parallel
-from eval.recorded_run import against_the_authors
-from eval.report import GREY, Report, new_figure
+from eval.reports.page import GREY, Report, new_figure
 from eval.setup import Result, Setup
 from eval.sim.seville import CAMERA, Habitat, load
 from eval.subjects import ModelSpec, default_name
-from lava_models.errors import SettingError
+from lava_models.base.errors import SettingError
 
 MODELS = ("longrange", "ardin", "ardin-lif", "infomax", "perfect", "matcher")
 ANTS = 15
@@ -80,7 +80,7 @@ def _run_route(
             subject = setup.subject(
                 model, frames, CAMERA, ANTS * seed + ant, **AS_ARDIN_RAN_THEM.get(default_name(model), {})
             )
-            cutter = FrameCutter(subject.camera, subject.viewing, "the habitat")
+            cutter = FrameCutter(subject.camera, subject.view_settings, "the habitat")
             subject.teach(np.concatenate([cutter.feed(frame).grids for frame in frames]))
             score = stack.enter_context(subject.scorer())
 

@@ -10,9 +10,9 @@ import numpy as np
 from numba import njit
 from scipy.ndimage import gaussian_filter1d
 
-from encoders.optic_flow import Babble
+from encoders.flow.estimators import Babble
 from eval.sim.pictures import read_radiance
-from lava_models.errors import SettingError
+from lava_models.base.errors import SettingError
 
 RAYS, WIDTH_M, TEXTURE_M = 300, 0.1, 1.0
 SPEED_M_S, DT_S, DURATION_S = 0.1, 1 / 200, 4.0

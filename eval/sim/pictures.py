@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from encoders.pooling import grey
+from encoders.optics.pooling import grey
 from encoders.readers.images import read_image
-from encoders.readers.recording import reading
+from encoders.recording import reading
 
 GLARE_QUANTILE = 0.99
 

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from encoders.camera import NAVDATASET, Camera
-from encoders.geodesy import to_degrees
-from encoders.readers.recording import FIX, IMAGES, Frame, Recording, Wanted, every
+from encoders.optics.camera import NAVDATASET, Camera
+from encoders.positions.geodesy import to_degrees
+from encoders.recording import FIX, IMAGES, Frame, Recording, Wanted, every
 from eval.sim.ride import TICK_US, TICKS_PER_VIEW, Conditions, Ride
 from eval.sim.sensors import EventCamera, FrameCamera
 from eval.sim.world import World

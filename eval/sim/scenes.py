@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from encoders.positions import Positions, read_tracks
+from encoders.positions.files import Positions, read_tracks
 from eval.sim.pictures import read_radiance
 from eval.sim.recording import Sensor, SimulatedRecording
 from eval.sim.ride import FIRST_RIDE, SECOND_RIDE, Conditions, Ride
 from eval.sim.track import Track
 from eval.sim.world import World
-from lava_models.errors import SettingError
+from lava_models.base.errors import SettingError
 
 DETOUR = (0.55, 0.8, 30.0)
 

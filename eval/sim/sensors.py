@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numba import njit
 
-from encoders.camera import NAVDATASET, Camera
-from encoders.events import EVENT
+from encoders.events.array import EVENT
+from encoders.optics.camera import NAVDATASET, Camera
 from eval.sim.render import Light, Renderer, Tilt
 from eval.sim.world import World
 

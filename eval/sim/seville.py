@@ -9,8 +9,8 @@ import numpy as np
 from numba import njit
 from scipy.io import loadmat
 
-from encoders.readers.recording import reading
-from lava_models.errors import RecordingError
+from encoders.recording import reading
+from lava_models.base.errors import RecordingError
 
 FOV_DEG, TOP_DEG, BOTTOM_DEG = 296.0, 60.0, -15.0
 COLUMNS, ROWS, PIXEL_DEG = 74, 19, 4.0

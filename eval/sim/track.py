@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from lava_models.errors import SettingError
-from lava_models.settings import check_range
+from lava_models.base.errors import SettingError
+from lava_models.base.settings import check_range
 
 SPACING_M = 0.25
 MAX_LENGTH_M = 100_000

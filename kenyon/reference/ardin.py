@@ -7,8 +7,8 @@ import numpy as np
 from kenyon.contents import Contents
 from lava_models.ardin import DRIVEN_STEPS
 from lava_models.circuit import Circuit
-from lava_models.neurons import Izhikevich
-from lava_models.rules import ThreeFactor
+from lava_models.circuit.neurons import Izhikevich
+from lava_models.circuit.rules import ThreeFactor
 
 
 class Cells:

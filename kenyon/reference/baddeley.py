@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from kenyon.contents import Contents, Matrix
-from lava_models.errors import SettingError
+from lava_models.base.errors import SettingError
 
 DIVERGED = 1e6
 
@@ -15,7 +15,7 @@ class Infomax:
 
     def __init__(self, contents: Contents) -> None:
         assert isinstance(contents.network, Matrix)
-        self._w, self._rate = contents.network.values.astype(float), contents.network.rate
+        self._w, self._rate = contents.network.values.astype(float), contents.network.learning_rate
 
     def run(self, features: np.ndarray, teacher: np.ndarray | None = None) -> np.ndarray:
         scans = features.reshape(*features.shape[:2], -1).astype(float)

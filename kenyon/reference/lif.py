@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from kenyon.contents import Contents
+from lava_models.base.errors import BackendError
 from lava_models.circuit import EVERYBODY, INPUT, Circuit
-from lava_models.errors import BackendError
-from lava_models.rules import Stdp
+from lava_models.circuit.rules import Stdp
 
 
 class FloatCircuit:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from encoders.lobe import SATURATION_SD, OpticLobe
+from encoders.spiking.lobe import SATURATION_SD, OpticLobe
 from kenyon.contents import Contents, Matrix
 from lava_models.circuit import Circuit
+from lava_models.circuit.neurons import Lif
 from lava_models.longrange import STROBE
-from lava_models.neurons import Lif
 
 
 class LongRange:

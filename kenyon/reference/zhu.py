@@ -7,7 +7,7 @@ import numpy as np
 from kenyon.contents import Contents
 from lava_models import zhu
 from lava_models.circuit import INPUT, Circuit
-from lava_models.rules import Stdp
+from lava_models.circuit.rules import Stdp
 
 V_REST, V_THRESHOLD, V_RESET = -60.0, -45.0, -50.0
 MBON_REST, MBON_RESET, MBON_TAU_MS = -55.0, -50.0, 20.0

@@ -11,8 +11,8 @@ from lava.magma.core.resources import CPU
 from lava.magma.core.sync.protocols.loihi_protocol import LoihiProtocol
 
 from lava_models.circuit import Circuit
-from lava_models.counts import Counts
-from lava_models.network import Network
+from lava_models.kernels.counts import Counts
+from lava_models.kernels.network import Network
 
 RECALL, LEARN, REPORT = range(3)
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import kenyon
-from encoders.autoencoder import Autoencoder, standardised
+from encoders.autoencoder.network import Autoencoder, standardised
 from eval.harness import evaluate
 from hw_configs.export import export
-from lava_models.network import Network
+from lava_models.kernels.network import Network
 
 pytestmark = pytest.mark.slow
 
@@ -44,7 +44,7 @@ def test_a_small_autoencoder_learns_and_serves_as_a_compass(cli, tmp_path, frame
 
 @pytest.mark.parametrize("model", ["longrange", "ardin-lif"])
 def test_netx_runs_an_export_with_the_same_spikes(model, frames, second_frames, tmp_path):
-    from lava_models.runner import Runner
+    from lava_models.runtime.runner import Runner
 
     # isort: split
     from lava.lib.dl import netx

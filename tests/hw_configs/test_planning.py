@@ -13,12 +13,12 @@ from hw_configs.export import export
 from hw_configs.host import HostMeter
 from hw_configs.mapping import DoesNotFitError, fit
 from hw_configs.profile import FOLDER, load_profile
-from kenyon.planning import plan
-from lava_models import chip, stock
+from kenyon.loihi.planning import plan
+from lava_models.kernels.network import Network
 from lava_models.longrange import with_compartments
-from lava_models.network import Network
-from lava_models.runner import Runner
-from lava_models.stock_network import StockNetwork
+from lava_models.runtime import chip, stock
+from lava_models.runtime.runner import Runner
+from lava_models.runtime.stock_network import StockNetwork
 
 # isort: split
 from lava.proc.graded.process import GradedVec
@@ -34,7 +34,7 @@ def test_the_estimator_is_within_30_percent_of_the_pilotnet_measurement():
 
 
 def test_a_plan_adds_up(event_memory, events):
-    facts = plan(event_memory.contents, event_memory.views(events), cpu_watts=7)
+    facts = plan(event_memory, event_memory.views(events), cpu_watts=7)
     assert facts["dynamic_energy_j_per_view"] == pytest.approx(
         sum(layer["dynamic_energy_j"] for layer in facts["layers"].values())
     )
@@ -52,7 +52,7 @@ def test_a_plan_adds_up(event_memory, events):
 def test_full_size_models_fit_one_chip_and_split_without_change(model, events):
     memory = kenyon.learn(events, "navdataset", model, "direct")
     circuit, spikes = memory.contents.network.frozen(), spikes_of(memory, events)
-    assert plan(memory.contents, memory.views(events[:20_000]))["chips"] == 1
+    assert plan(memory, memory.views(events[:20_000]))["chips"] == 1
     if model == "longrange":  # 8.5 km of events takes about 3,600 compartments.
         circuit = with_compartments(circuit, 3600)
         circuit = circuit.with_learned(np.random.default_rng(0).random((2, 1024 * 3600)) < 0.12)
@@ -64,13 +64,13 @@ def test_full_size_models_fit_one_chip_and_split_without_change(model, events):
         else spikes[: 2 * circuit.steps]
     )
     expected = Network(circuit).run(spikes, bin_steps=1)
-    with closing(StockNetwork(placement.circuit)) as split:
+    with closing(StockNetwork(placement.plain())) as split:
         np.testing.assert_array_equal(split.run(spikes, bin_steps=1), expected)
     assert expected.any()
 
 
 def test_what_does_not_fit_says_which_limit_and_what_would(memory, frames):
-    assert "graded spikes" in plan(memory.contents, memory.views(frames), "loihi1")["problem"]
+    assert "graded spikes" in plan(memory, memory.views(frames), "loihi1")["problem"]
     long = with_compartments(memory.contents.network, 100_000)
     with pytest.raises(DoesNotFitError, match=r"needs \d+ cores.*has 120.*2 chips"):
         fit(long, load_profile())
@@ -80,7 +80,7 @@ def test_what_does_not_fit_says_which_limit_and_what_would(memory, frames):
         for p in memory.contents.network.projections
     ]
     contents = replace(memory.contents, network=replace(memory.contents.network, projections=loud))
-    assert "16 bits" in plan(contents, memory.views(frames[:2]))["problem"]
+    assert "16 bits" in plan(kenyon.Memory(contents), memory.views(frames[:2]))["problem"]
 
 
 def test_an_own_profile_must_source_its_numbers(tmp_path):

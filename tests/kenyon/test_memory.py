@@ -183,7 +183,7 @@ def test_mistakes_are_named(frames, arguments, message):
 
 def test_a_later_format_and_other_wiring_are_refused(memory, tmp_path, monkeypatch):
     memory.save(tmp_path / "route.h5")
-    monkeypatch.setattr("lava_models.wiring.Synapses.digest", lambda self: "other")
+    monkeypatch.setattr("lava_models.circuit.wiring.Synapses.digest", lambda self: "other")
     with pytest.raises(kenyon.MemoryFileError, match="not the wiring that was taught"):
         kenyon.load(tmp_path / "route.h5")
     with h5py.File(tmp_path / "route.h5", "a") as file:

@@ -1,0 +1,1 @@
+"""The autoencoder of the visual compass, and its code as a model's input."""

@@ -1,0 +1,1 @@
+"""The event array, and putting events in order and denoising them."""

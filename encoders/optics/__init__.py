@@ -1,0 +1,1 @@
+"""Cameras and their calibration, pooling, and cutting a stream into views."""

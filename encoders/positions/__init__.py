@@ -1,0 +1,1 @@
+"""Where a ride went: position files, and the position of each view."""

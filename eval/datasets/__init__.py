@@ -1,0 +1,1 @@
+"""Rides to test on, with their ground truth."""

@@ -1,0 +1,1 @@
+"""`kenyon demo`: the main job from end to end, and its page."""

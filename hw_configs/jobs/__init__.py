@@ -1,0 +1,1 @@
+"""Jobs for a machine with a chip: their folder, their runner, and getting them there."""

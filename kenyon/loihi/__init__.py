@@ -1,0 +1,1 @@
+"""A memory on the chip: whether it fits, what it would cost, and jobs."""

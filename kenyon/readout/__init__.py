@@ -1,0 +1,1 @@
+"""From a network's response to a reading: whether, where, and which way."""

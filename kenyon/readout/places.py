@@ -1,0 +1,157 @@
+"""Readouts for models with a score for each compartment: the tracker finds the place, and steering the turn."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numba import njit
+
+from kenyon.contents import Contents
+from kenyon.readout.base import Readout, Verdict
+from kenyon.readout.steering import steer
+from kenyon.readout.tracker import Belief, Tracker
+
+PARALLAX_VIEWS = 3.0
+"""An offset changes slowly, so its parallax is averaged over about this many views."""
+
+END_PLACES = 2
+"""The end is reached this many of the tracker's places before the last view, or into the last compartment."""
+
+
+class PlaceReadout(Readout):
+    """The network's outputs are, lobe by lobe, the view's correlation with each compartment."""
+
+    tracks = True
+
+    def __init__(self, contents: Contents, route: str | None = None) -> None:
+        super().__init__(contents, route)
+        assert contents.tracking
+        self._tracking = contents.tracking
+        self._lobes = contents.lobe.lobes
+        self._banks = len(self._tracking.banks)
+        self._headings_deg = self.turns_deg(self._tracking.banks if self._banks > 1 else contents.encoder.shifts)
+        self._steers = contents.encoder.column_deg is not None
+        # The best of n unrelated scores lies about this many of their sd above 0.
+        self._chance = math.sqrt(math.log(len(self._headings_deg)) / 2)
+
+        earlier = contents.routes[: contents.routes.index(self.routes[0])]
+        self._layout = [(np.asarray(route.starts), route.views) for route in self.routes]
+        self._edges = np.cumsum([0] + [len(starts) for starts, _ in self._layout])
+        self._first_output = self._banks * sum(len(np.asarray(route.starts)) for route in earlier)
+        self._output_count = self._banks * self._edges[-1]
+        self._views_by_compartment = np.concatenate([np.diff(starts, append=views) for starts, views in self._layout])
+
+        self._tracker = Tracker(self._layout, self._tracking)
+        self._parallax_deg = 0.0
+        self._at_end = False
+
+    def scores(self, response: np.ndarray) -> np.ndarray:
+        return np.repeat(best_of_scan(self._similarity(response)), self._views_by_compartment)
+
+    def read(self, response: np.ndarray) -> Verdict:
+        similarity = self._similarity(response)
+        scores = best_of_scan(similarity)
+        belief = self._tracker.update(scores, self._chance)
+        on_route = belief.confidence >= self._tracking.decision
+        if on_route:
+            self._at_end = self._is_at_end(belief)
+        route = self.routes[belief.route]
+        place = round(belief.view)
+        return Verdict(
+            familiarity=scores.max(),
+            confidence=belief.confidence,
+            on_route=on_route,
+            route=route.name,
+            at_end=self._at_end,
+            place=place,
+            taught_time_s=route.time_s(place),
+            distance_m=route.distance_m(place),
+            turn_deg=self._turn_deg(similarity, belief) if self._steers else math.nan,
+        )
+
+    def _correlations(self, by_lobe: np.ndarray) -> np.ndarray:
+        """From (headings, lobes, outputs), those of the chosen routes."""
+        return by_lobe[..., self._first_output : self._first_output + self._output_count]
+
+    def _similarity(self, response: np.ndarray) -> np.ndarray:
+        """(headings, lobes, compartments). Where there are banks, they stand for the headings."""
+        similarity = self._correlations(response.reshape(len(response), self._lobes, -1))
+        if self._banks > 1:
+            similarity = similarity.reshape(self._lobes, -1, self._banks).transpose(2, 0, 1)
+        return np.ascontiguousarray(similarity, np.float32)
+
+    def _is_at_end(self, belief: Belief) -> bool:
+        starts, views = self._layout[belief.route]
+        margin = END_PLACES * self._tracker.strides[belief.route]
+        return belief.view >= min(starts[-1] + 2 * margin, views - margin) - 0.5
+
+    def _turn_deg(self, similarity: np.ndarray, belief: Belief) -> float:
+        """The heading error, and a turn back towards the route that saturates at `approach_deg`."""
+        tracking = self._tracking
+        first, last = self._edges[belief.route : belief.route + 2]
+        aim = min(belief.compartment + tracking.lead, last - 1)
+        heading_deg, parallax_deg = steer(similarity, self._headings_deg, aim, first, last)
+        self._parallax_deg += (parallax_deg - self._parallax_deg) / PARALLAX_VIEWS
+        back_deg = tracking.centring * self._parallax_deg
+        return heading_deg + tracking.approach_deg * math.tanh(back_deg / tracking.approach_deg)
+
+
+class OverlapReadout(PlaceReadout):
+    """The circuit's outputs are, lobe by lobe, each compartment's overlap with the code, and the active KCs."""
+
+    def __init__(self, contents: Contents, route: str | None = None) -> None:
+        super().__init__(contents, route)
+        circuit = contents.circuit
+        plastic = [(p, synapses) for p, synapses in zip(circuit.projections, circuit.synapses, strict=True) if p.rule]
+        kc_count = circuit.sizes[plastic[0][0].source]
+        share_on = np.stack([synapses.values.reshape(kc_count, -1).mean(axis=0) for _, synapses in plastic])
+        varies = (share_on > 0) & (share_on < 1)
+        inverse_sd = np.where(varies, 1 / np.sqrt(share_on * (1 - share_on) + 1e-12), 0)
+        self._kc_count = float(kc_count)
+        self._share_on = share_on.astype(np.float32)
+        self._inverse_sd = inverse_sd.astype(np.float32)
+
+    def _correlations(self, by_lobe: np.ndarray) -> np.ndarray:
+        return _pearson(
+            by_lobe, self._share_on, self._inverse_sd, self._kc_count, self._first_output, self._output_count
+        )
+
+
+@njit(cache=True, fastmath=True)
+def _pearson(
+    response: np.ndarray, share_on: np.ndarray, inverse_sd: np.ndarray, kc_count: float, first: int, count: int
+) -> np.ndarray:
+    """The correlation of two binary codes: the active KCs, and the synapses of a compartment that are on.
+
+    r = (overlap - active share_on) / sqrt(active (kc_count - active) share_on (1 - share_on))
+    """
+    headings, lobes, _ = response.shape
+    similarity = np.empty((headings, lobes, count), np.float32)
+    for heading in range(headings):
+        for lobe in range(lobes):
+            active = np.float32(response[heading, lobe, -1])
+            variance = active * (kc_count - active)
+            scale = np.float32(1 / math.sqrt(variance) if variance > 0 else 0)
+            overlap = response[heading, lobe, first:]
+            share = share_on[lobe, first:]
+            gain = inverse_sd[lobe, first:]
+            correlation = similarity[heading, lobe]
+            for k in range(count):
+                correlation[k] = (np.float32(overlap[k]) - active * share[k]) * gain[k] * scale
+    return similarity
+
+
+@njit(cache=True, fastmath=True)
+def best_of_scan(similarity: np.ndarray) -> np.ndarray:
+    """Per compartment, the mean over the lobes of each lobe's best heading."""
+    headings, lobes, count = similarity.shape
+    scores = np.zeros(count, np.float32)
+    for lobe in range(lobes):
+        best = similarity[0, lobe].copy()
+        for heading in range(1, headings):
+            row = similarity[heading, lobe]
+            for k in range(count):
+                best[k] = max(best[k], row[k])
+        scores += best / np.float32(lobes)
+    return scores

@@ -1,0 +1,1 @@
+"""The memory file, and the schema of each of its formats."""
