@@ -12,8 +12,19 @@ from kenyon.pipeline import Pipeline
 from kenyon.readings import READING
 from lava_models.kernels.counts import Counts
 
-_RECORD = np.dtype((np.record, READING))
 _INPUT_NAME = "the input"
+
+
+class Reading(np.record):
+    """One row of `READING`, with its columns as attributes."""
+
+    @property
+    def view(self) -> int:  # type: ignore[override]
+        """The column, which NumPy's method of this name would hide."""
+        return self["view"]
+
+
+_RECORD = np.dtype((Reading, READING))
 
 
 class Follower:
@@ -24,7 +35,7 @@ class Follower:
         self._cutter = make_cutter(contents.camera, contents.view_settings, _INPUT_NAME)
         self._pipeline = Pipeline.open(contents, backend, route=route, live=True)
 
-    def feed(self, data: np.ndarray, time_s: float | None = None) -> list[np.record]:
+    def feed(self, data: np.ndarray, time_s: float | None = None) -> list[Reading]:
         """The readings of the views that a frame, or a chunk of events, completes.
 
         With a frame, `time_s` is its time. With events, it is a time on their own clock before
@@ -32,7 +43,7 @@ class Follower:
         """
         return self._read(self._cutter.feed(data, time_s))
 
-    def flush(self) -> list[np.record]:
+    def flush(self) -> list[Reading]:
         """The readings of the events that are still held, at the end of a ride."""
         readings = self._read(self._cutter.flush())
         report_dropped(self._cutter.dropped, _INPUT_NAME)
@@ -51,5 +62,5 @@ class Follower:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _read(self, views: ViewBatch) -> list[np.record]:
+    def _read(self, views: ViewBatch) -> list[Reading]:
         return list(self._pipeline.read(views).view(_RECORD))
