@@ -13,19 +13,27 @@ def say(text: str) -> None:
     print("".join(c if c.isprintable() else repr(c)[1:-1] for c in text), file=sys.stderr, flush=True)
 
 
-class LogHandler(logging.Handler):
-    """Notes and warnings wait for `say_notes`, so that an error stands alone."""
+class _Notes(logging.Handler):
+    """Notes and warnings wait for `say_notes`, so that an error stands alone. Each is said once."""
 
-    notes: dict[str, None] = {}  # noqa: RUF012
+    def __init__(self) -> None:
+        super().__init__()
+        self.waiting: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
-        LogHandler.notes[("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()] = None
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        note = prefix + record.getMessage()
+        if note not in self.waiting:
+            self.waiting.append(note)
+
+
+NOTES = _Notes()
 
 
 def say_notes() -> None:
-    for note in LogHandler.notes:
+    for note in NOTES.waiting:
         say(note)
-    LogHandler.notes.clear()
+    NOTES.waiting.clear()
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from types import FrameType
 import typer
 
 from kenyon_cli import evaluation, loihi, recordings, routes, simulation
-from kenyon_cli.console import LogHandler, say
+from kenyon_cli.console import NOTES, say
 from lava_models.base.errors import KenyonError, ProcessError
 
 app = typer.Typer(
@@ -65,7 +65,7 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     logger = logging.getLogger("kenyon")
-    logger.addHandler(LogHandler())
+    logger.addHandler(NOTES)
     logger.setLevel(logging.INFO)
     try:
         status = app(prog_name="kenyon", standalone_mode=False) or 0

@@ -56,21 +56,25 @@ def learn(
     import kenyon
 
     with progress_bar("Learning") as progress:
-        shared = {"backend": backend, "positions": positions, "progress": progress, **reading}
         if add:
             memory = kenyon.load(output, encoder)
-            memory.add(recording, name, camera=camera, **shared)
+            memory.add(
+                recording, name, camera=camera, backend=backend, positions=positions, progress=progress, **reading
+            )
         else:
             memory = kenyon.learn(
                 recording,
                 str(camera),
                 model or "longrange",
-                seed=seed,
+                backend,
+                seed,
                 name=name,
+                positions=positions,
+                encoder=encoder,
                 view_ms=view_ms,
                 settings=parse_settings(settings),
-                encoder=encoder,
-                **shared,
+                progress=progress,
+                **reading,
             )
     memory.save(output)
     say_notes()

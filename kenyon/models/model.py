@@ -18,7 +18,8 @@ from lava_models.base.settings import Declaration, declarations
 
 @dataclass(frozen=True)
 class Model:
-    """
+    """Everything that tells one model from another.
+
     settings: what a user can set, by name; see `settings_of`.
     design: sets up an untaught memory.
     teacher, readout: how a ride is learned, and how a response becomes a reading.

@@ -24,10 +24,13 @@ def standardise(
     """
     count = len(scores) + prior
     mean = np.float32((scores.sum() + prior * chance) / count)
-    power, before, shared = 0.0, 0.0, 0.0
+    power = 0.0
+    before = 0.0
+    shared = 0.0
     for k in range(len(scores)):
         deviation = scores[k] - mean
-        power, before = power + deviation**2, before + previous[k] ** 2
+        power = power + deviation**2
+        before = before + previous[k] ** 2
         shared += deviation * previous[k]
     gain = np.float32(math.sqrt(count / (power + prior * spread**2)))
     for k in range(len(scores)):
@@ -39,7 +42,8 @@ def standardise(
 @njit(cache=True, fastmath=True)
 def place_odds(z: np.ndarray, news: float, sharpness: float, hold: float) -> np.ndarray:
     """Each compartment's likelihood, against that of being off the route."""
-    gain, odds = max(news, LEAST_NEWS) * sharpness, np.empty_like(z)
+    gain = max(news, LEAST_NEWS) * sharpness
+    odds = np.empty_like(z)
     for k in range(len(z)):
         odds[k] = math.exp(np.float32(gain * (min(max(z[k], Z_RANGE[0]), Z_RANGE[1]) - hold)))
     return odds
@@ -68,10 +72,13 @@ def route_evidence(
     centre = np.argmax(expected)
     stretch = z[max(centre - SURROUNDING_COMPARTMENTS, 0) : centre + SURROUNDING_COMPARTMENTS + 1]
     common = max(stretch.mean(), 0.0)
-    ratio, total, gain = 0.0, 0.0, max(news, LEAST_NEWS / 3) * conviction
+    ratio = 0.0
+    total = 0.0
+    gain = max(news, LEAST_NEWS / 3) * conviction
     for k in range(len(z)):
         match = min(max(z[k] - likeness * common, Z_RANGE[0]), Z_RANGE[1]) - neutral
         fresh = min(match, max(min(z[k] - habit[k] - surprise, match - wariness * common), 0.0))
-        ratio, total = ratio + expected[k] * math.exp(np.float32(gain * fresh)), total + expected[k]
+        ratio = ratio + expected[k] * math.exp(np.float32(gain * fresh))
+        total = total + expected[k]
         habit[k] += news / habituation * (z[k] - habit[k])
     return math.log(ratio / total)

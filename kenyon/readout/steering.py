@@ -16,8 +16,10 @@ def refine(scores: np.ndarray, headings_deg: np.ndarray, best: int) -> float:
     """The top of the parabola through the score at `best` and its two neighbours."""
     if not 0 < best < len(scores) - 1:
         return headings_deg[best]
-    before, after = headings_deg[best - 1] - headings_deg[best], headings_deg[best + 1] - headings_deg[best]
-    rise, fall = (scores[best - 1] - scores[best]) / before, (scores[best + 1] - scores[best]) / after
+    before = headings_deg[best - 1] - headings_deg[best]
+    after = headings_deg[best + 1] - headings_deg[best]
+    rise = (scores[best - 1] - scores[best]) / before
+    fall = (scores[best + 1] - scores[best]) / after
     if rise <= fall:
         return headings_deg[best]
     top = (rise * after - fall * before) / (2 * (rise - fall))
@@ -37,13 +39,19 @@ def steer(similarity: np.ndarray, headings_deg: np.ndarray, at: float, first: in
         scores += math.exp(-0.5 * (compartment - at) ** 2) * similarity[:, :, compartment].T
     if not scores.any():
         return 0.0, 0.0
-    front, rear = scores[0], scores[-1]
+    front = scores[0]
+    rear = scores[-1]
     cost = (scores.max() - scores.mean()) / 2 / (2 * PARALLAX_DEG) ** 2
-    ahead, behind, most = 0, 0, -np.inf
+    ahead = 0
+    behind = 0
+    most = -np.inf
     for i in range(len(headings_deg)):
         for j in range(len(headings_deg)):
             joint = front[i] + rear[j] - cost * (headings_deg[i] - headings_deg[j]) ** 2
             if joint > most:
-                ahead, behind, most = i, j, joint
-    front_deg, rear_deg = refine(front, headings_deg, ahead), refine(rear, headings_deg, behind)
+                ahead = i
+                behind = j
+                most = joint
+    front_deg = refine(front, headings_deg, ahead)
+    rear_deg = refine(rear, headings_deg, behind)
     return (front_deg + rear_deg) / 2, min(max((front_deg - rear_deg) / 2, -PARALLAX_DEG), PARALLAX_DEG)

@@ -21,7 +21,8 @@ PLACES_PER_COMPARTMENT = 4
 NEAR_COMPARTMENTS = 3
 LOG_ODDS_RANGE = (-4.0, 4.5)
 FIRST_LOG_ODDS = -2.0
-SETTLED_LOG_ODDS, UNSETTLED_FADE = 3.5, 0.1
+SETTLED_LOG_ODDS = 3.5
+UNSETTLED_FADE = 0.1
 """Confidence that has not become firm fades by this much a view, so one lucky match cannot last."""
 
 
@@ -89,7 +90,10 @@ class Tracker:
 
     def __init__(self, routes: Sequence[tuple[np.ndarray, int]], settings: Tracking) -> None:
         self._settings = settings
-        views, compartments, positions, self.strides = [], [], [], []
+        views = []
+        compartments = []
+        positions = []
+        self.strides = []
         offset = 0
         for starts, count in routes:
             spans = np.diff(starts, append=count)
@@ -99,7 +103,8 @@ class Tracker:
             positions.append(offset + np.interp(views[-1], starts + (spans - 1) / 2, np.arange(len(starts))))
             offset += len(starts)
         self._bounds = np.cumsum([0, *map(len, views)])
-        self._views, self._positions = np.concatenate(views), np.concatenate(positions)
+        self._views = np.concatenate(views)
+        self._positions = np.concatenate(positions)
         self._compartments = np.concatenate(compartments)
         self._firsts = np.searchsorted(self._compartments, np.arange(offset + 1))
         prior = SPEED_PRIOR / SPEED_PRIOR.sum()
@@ -108,7 +113,8 @@ class Tracker:
         self._belief = np.repeat(self._prior[:, None] / 2, len(self._views), axis=1)
         self._scratch = np.empty_like(self._belief)
         self._previous, self._habit = np.zeros((2, offset), np.float32)
-        self._off, self._log_odds = 0.5, FIRST_LOG_ODDS
+        self._off = 0.5
+        self._log_odds = FIRST_LOG_ODDS
 
     def update(self, scores: np.ndarray, chance: float = 0.0) -> Belief:
         """Take in a view's correlation with each compartment.
@@ -180,19 +186,22 @@ def _advance(
         row = mixed[speed]
         row[:] = 0
         for other in range(count):
-            chance, source = np.float32(mixing[speed, other] * (1 - leave - jump)), belief[other]
+            chance = np.float32(mixing[speed, other] * (1 - leave - jump))
+            source = belief[other]
             for place in range(places):
                 row[place] += chance * source[place]
     anywhere = off * join + (1 - off) * jump
     for speed in range(count):
         belief[speed] = np.float32(anywhere * prior[speed])
-        whole, part = int(speeds[speed]), speeds[speed] % 1
+        whole = int(speeds[speed])
+        part = speeds[speed] % 1
         for route in range(len(bounds) - 1):
             span = slice(bounds[route], bounds[route + 1])
             _move(mixed[speed, span], belief[speed, span], whole, (1 - part) * (1 - skip))
             _move(mixed[speed, span], belief[speed, span], whole + 1, part * (1 - skip))
     # Whoever skips sets off from the next compartment at the taught speed.
-    mass, taught = np.zeros(places, np.float32), np.argmax(prior)
+    mass = np.zeros(places, np.float32)
+    taught = np.argmax(prior)
     _sum_speeds(mixed, mass)
     for route in range(len(bounds) - 1):
         for place in range(bounds[route], bounds[route + 1]):
@@ -200,7 +209,9 @@ def _advance(
             belief[taught, onward] += np.float32(skip) * mass[place]
     _sum_speeds(belief, mass)
     off = off * (1 - join) + (1 - off) * leave
-    expected, weight, total = np.zeros(len(odds), np.float32), np.empty(places, np.float32), off
+    expected = np.zeros(len(odds), np.float32)
+    weight = np.empty(places, np.float32)
+    total = off
     for place in range(places):
         expected[compartments[place]] += mass[place]
         weight[place] = odds[compartments[place]]
@@ -227,7 +238,8 @@ def _sum_speeds(belief: np.ndarray, mass: np.ndarray) -> None:
 def _move(source: np.ndarray, target: np.ndarray, by: int, share: float) -> None:
     """Add a share of `source` to `target`, `by` places on; the route's end holds what passes it."""
     if share:
-        moved, gain = target[by:], np.float32(share)
+        moved = target[by:]
+        gain = np.float32(share)
         for place in range(len(moved)):
             moved[place] += gain * source[place]
         target[-1] += gain * source[len(moved) :].sum()
@@ -243,18 +255,27 @@ def _summarise(
     positions: np.ndarray,
 ) -> tuple[int, float, float, float]:
     """The centre of the three likeliest neighbouring places, and their surroundings' share of the belief."""
-    route, best, most = 0, 0, -1.0
+    route = 0
+    best = 0
+    most = -1.0
     for candidate in range(len(bounds) - 1):
-        first, last = bounds[candidate], bounds[candidate + 1] - 1
+        first = bounds[candidate]
+        last = bounds[candidate + 1] - 1
         for place in range(first, last + 1):
             here = mass[place] * 1.01
             here += (mass[place - 1] if place > first else 0) + (mass[place + 1] if place < last else 0)
             if here > most:
-                route, best, most = candidate, place, here
-    first, last = bounds[route], bounds[route + 1]
-    view, position, here = 0.0, 0.0, 0.0
+                route = candidate
+                best = place
+                most = here
+    first = bounds[route]
+    last = bounds[route + 1]
+    view = 0.0
+    position = 0.0
+    here = 0.0
     for place in range(max(best - 1, first), min(best + 2, last)):
-        view, position = view + mass[place] * views[place], position + mass[place] * positions[place]
+        view = view + mass[place] * views[place]
+        position = position + mass[place] * positions[place]
         here += mass[place]
     near_first = max(firsts[max(compartments[best] - NEAR_COMPARTMENTS, 0)], first)
     near_last = min(firsts[min(compartments[best] + NEAR_COMPARTMENTS + 1, len(firsts) - 1)], last)

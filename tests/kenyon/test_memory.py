@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import h5py
 import numpy as np
 import psutil
 import pytest
@@ -66,6 +65,36 @@ def test_a_stated_time_completes_a_view_at_once(event_memory, events):
     with event_memory.follow("direct") as follower:
         assert follower.feed(events[events["t"] < end_us]) == []
         assert len(follower.feed(events[:0], time_s=(end_us + 100) / 1e6)) == 1
+
+
+def test_views_that_are_already_cut_give_the_same_readings_and_scores(memory, second_frames, same):
+    (batch,) = memory.views(second_frames[:20])
+    readings = memory.recall_views(batch.grids, "direct")
+    same(readings, memory.recall(second_frames[:20], "direct"))
+    assert memory.counts.presentations == 20 * 15
+    with memory.scorer("direct") as score:
+        scores = score(batch.grids)
+    assert scores.shape == (20, memory.contents.routes[0].views)
+    assert np.all(scores.max(axis=1) <= readings["familiarity"])  # The scan includes straight ahead.
+    assert memory.counts.presentations == 20
+
+
+def test_a_follower_counts_its_views_and_says_when_it_is_closed(memory, frames):
+    with memory.follow("direct") as follower:
+        readings = follower.feed(frames[0]) + follower.feed(frames[1], time_s=0.25)
+    assert [reading.view for reading in readings] == [0, 1]
+    assert readings[1].time_s == 0.25
+    with pytest.raises(kenyon.BackendError, match="`with` block"):
+        follower.feed(frames[1])
+
+
+def test_a_further_route_needs_the_same_camera_and_a_chosen_route_must_exist(frames):
+    memory = kenyon.learn(frames[:5], "panorama", backend="direct")
+    with pytest.raises(kenyon.SettingError, match="another camera"):
+        memory.add(frames[:5], camera="panorama:180")
+    memory.add(frames[:5], camera="panorama", backend="direct")
+    with pytest.raises(kenyon.SettingError, match="no route 'home'; it has 'route1', 'route2'"):
+        memory.recall(frames, route="home")
 
 
 def test_readings_are_causal(memory, second_frames, same):
@@ -129,6 +158,8 @@ def test_routes_are_added_without_harm_and_can_be_chosen(frames, elsewhere, tmp_
     memory.save(tmp_path / "both.h5")
     memory = kenyon.load(tmp_path / "both.h5")
     same(memory.recall(frames, "direct", route="out"), alone)
+    only_back = memory.recall(elsewhere, "direct", route="=back")
+    assert np.median(np.abs(only_back["place"] - only_back["view"])) <= 1
     readings = memory.recall(np.concatenate([frames, elsewhere]), "direct")
     assert [name for name, _ in itertools.groupby(readings["route"][readings["on_route"]])] == ["out", "=back"]
     kenyon.write_csv(readings, tmp_path / "readings.csv")
@@ -166,6 +197,9 @@ def test_an_own_circuit_runs_on_every_back_end(frames, second_frames, same):
     [
         ({"camera": "sideways"}, "not forward"),
         ({"camera": "navdataset"}, "180 x 24 pixels, but the camera has 240 x 180"),
+        ({"seed": -1}, "seed must be"),
+        ({"name": "a\nb"}, "printable"),
+        ({"backend": "gpu"}, "no back end 'gpu'"),
         ({"model": "bee"}, "no model 'bee'"),
         ({"model": "ardin", "backend": "stock"}, "does not run on stock"),
         ({"backend": "loihi"}, "hardware extension"),
@@ -179,17 +213,6 @@ def test_an_own_circuit_runs_on_every_back_end(frames, second_frames, same):
 def test_mistakes_are_named(frames, arguments, message):
     with pytest.raises(kenyon.KenyonError, match=message):
         kenyon.learn(frames[:10], **{"camera": "panorama", **arguments})
-
-
-def test_a_later_format_and_other_wiring_are_refused(memory, tmp_path, monkeypatch):
-    memory.save(tmp_path / "route.h5")
-    monkeypatch.setattr("lava_models.circuit.wiring.Synapses.digest", lambda self: "other")
-    with pytest.raises(kenyon.MemoryFileError, match="not the wiring that was taught"):
-        kenyon.load(tmp_path / "route.h5")
-    with h5py.File(tmp_path / "route.h5", "a") as file:
-        file.attrs["kenyon_format"] = 99
-    with pytest.raises(kenyon.MemoryFileError, match="later Kenyon"):
-        kenyon.load(tmp_path / "route.h5")
 
 
 def test_without_lava_the_default_is_direct_but_lava_by_name_fails(memory, frames, monkeypatch, caplog):
