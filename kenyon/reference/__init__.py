@@ -1,1 +1,5 @@
-"""The models in plain float64 NumPy. They share no code with the kernels that they check."""
+"""The models in plain float64 NumPy, from the view onwards.
+
+A reference reads the settings of an encoder and the wiring of a circuit. It runs none of their code,
+and states their constants again on purpose: a wrong value on either side then shows in parity.
+"""
