@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
-from hw_configs.mapping import Placement
+from hw_configs.mapping import Core, Placement
 from hw_configs.profile import Costs
 from lava_models.kernels.counts import Counts
 
@@ -20,42 +19,49 @@ class Estimate(NamedTuple):
     high: float
 
 
+class Operations(NamedTuple):
+    """Of one layer, which is a population with the synapses onto it, for one view at one heading."""
+
+    neuron_updates: float
+    synaptic_ops: float
+    weight_updates: float
+    messages: float
+
+
 def dynamic_energy(
     costs: Costs, *, synaptic_ops: float = 0, neuron_updates: float = 0, weight_updates: float = 0, messages: float = 0
 ) -> Estimate:
     """A message is one spike on its way to one core."""
-    fixed = synaptic_ops * costs.synaptic_op_j.value + weight_updates * costs.weight_update_j.value
-    fixed += messages * (costs.spike_j.value + costs.hops.value * costs.hop_j.value)
-    low, high = (fixed + neuron_updates * cost.value for cost in (costs.inactive_neuron_j, costs.active_neuron_j))
-    return Estimate(low * (1 - costs.uncertainty.value), (low + high) / 2, high * (1 + costs.uncertainty.value))
+    synapses_j = synaptic_ops * costs.synaptic_op_j.value + weight_updates * costs.weight_update_j.value
+    routing_j = messages * (costs.spike_j.value + costs.hops.value * costs.hop_j.value)
+    inactive_j = synapses_j + routing_j + neuron_updates * costs.inactive_neuron_j.value
+    active_j = synapses_j + routing_j + neuron_updates * costs.active_neuron_j.value
+    margin = costs.uncertainty.value
+    return Estimate(low=inactive_j * (1 - margin), mid=(inactive_j + active_j) / 2, high=active_j * (1 + margin))
 
 
-def operations_by_layer(counts: Counts, placement: Placement | None = None) -> dict[str, Counter[str]]:
-    """Per view and heading. A layer is a population with the synapses onto it."""
-    layers: dict[str, Counter[str]] = {name: Counter() for name, updates in counts.neuron_updates.items() if updates}
-    cores = Counter(core.population for core in placement.cores) if placement else Counter()
-    for name, layer in layers.items():
-        layer["neuron_updates"] = counts.neuron_updates[name]
-    for link, operations in counts.synaptic_ops.items():
-        source, target = link
-        messages = min(counts.spikes[source] * max(cores[target], 1), operations)
-        layers[target].update(synaptic_ops=operations, weight_updates=counts.weight_updates[link], messages=messages)
-    for core in placement.cores if placement else ():
-        if core.population not in counts.neuron_updates:  # Partial sums, taken to send at every step.
-            steps = core.neurons * counts.presentations * placement.circuit["steps"]  # type: ignore[union-attr]
-            layers.setdefault(core.population, Counter()).update(
-                neuron_updates=steps, synaptic_ops=steps, messages=steps
-            )
-    return {
-        name: Counter({kind: total / counts.presentations for kind, total in layer.items()})
-        for name, layer in layers.items()
-    }  # type: ignore[misc]
+def operations_by_layer(counts: Counts, placement: Placement) -> dict[str, Operations]:
+    """`counts` are those of the circuit before it was placed, so they lack the placement's partial sums."""
+    layers = {}
+    for name, cores in cores_by_layer(placement).items():
+        if name in counts.neuron_updates:
+            layers[name] = _counted(counts, name, len(cores))
+        else:
+            layers[name] = _of_partial_sums(cores, placement.circuit.steps)
+    return layers
 
 
-def energy_by_layer(counts: Counts, costs: Costs, placement: Placement | None = None) -> dict[str, Estimate]:
-    return {
-        name: dynamic_energy(costs, **operations) for name, operations in operations_by_layer(counts, placement).items()
-    }
+def cores_by_layer(placement: Placement) -> dict[str, list[Core]]:
+    layers: dict[str, list[Core]] = {}
+    for core in placement.cores:
+        layers.setdefault(core.population, []).append(core)
+    return layers
+
+
+def energy_by_layer(counts: Counts, costs: Costs, placement: Placement) -> dict[str, Estimate]:
+    """For one view at one heading."""
+    layers = operations_by_layer(counts, placement)
+    return {name: dynamic_energy(costs, **operations._asdict()) for name, operations in layers.items()}
 
 
 def total(layers: dict[str, Estimate]) -> Estimate:
@@ -63,16 +69,36 @@ def total(layers: dict[str, Estimate]) -> Estimate:
 
 
 def latency_s(counts: Counts, costs: Costs, placement: Placement) -> float:
-    """For one view and heading: the busiest core's work, spread over the steps, and the barriers."""
-    layers, steps = operations_by_layer(counts, placement), placement.circuit["steps"]
-    synapses: Counter[str] = Counter()
-    for core in placement.cores:
-        synapses[core.population] += core.synapses
-    return steps * costs.barrier_s.value + max(
-        steps * core.neurons * costs.neuron_s.value
-        + layers[core.population]["synaptic_ops"]
-        * core.synapses
-        / max(synapses[core.population], 1)
-        * costs.synaptic_op_s.value
-        for core in placement.cores
-    )
+    """For one view at one heading: a barrier for each step, and the work of the busiest core.
+
+    A core takes a share of its layer's synaptic operations in proportion to its synapses.
+    """
+    steps = placement.circuit.steps
+    operations = operations_by_layer(counts, placement)
+    busy_s = []
+    for name, cores in cores_by_layer(placement).items():
+        layer_synapses = max(sum(core.synapses for core in cores), 1)
+        for core in cores:
+            synaptic_ops = operations[name].synaptic_ops * core.synapses / layer_synapses
+            busy_s.append(steps * core.neurons * costs.neuron_s.value + synaptic_ops * costs.synaptic_op_s.value)
+    return steps * costs.barrier_s.value + max(busy_s)
+
+
+def _counted(counts: Counts, layer: str, cores: int) -> Operations:
+    """A spike is taken to go to every core of the layer, but to no more cores than it has synapses."""
+    synaptic_ops = 0
+    weight_updates = 0
+    messages = 0
+    for (source, target), operations in counts.synaptic_ops.items():
+        if target == layer:
+            synaptic_ops += operations
+            weight_updates += counts.weight_updates[source, target]
+            messages += min(counts.spikes[source] * cores, operations)
+    totals = (counts.neuron_updates[layer], synaptic_ops, weight_updates, messages)
+    return Operations(*(count / counts.presentations for count in totals))
+
+
+def _of_partial_sums(cores: list[Core], steps: int) -> Operations:
+    """Each is taken to send at every step, through its one synapse."""
+    updates = float(steps * sum(core.neurons for core in cores))
+    return Operations(neuron_updates=updates, synaptic_ops=updates, weight_updates=0.0, messages=updates)

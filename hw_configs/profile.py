@@ -16,6 +16,8 @@ DEFAULT_PROFILE = "oheo-gulch"
 
 @dataclass(frozen=True)
 class Fact:
+    """A number, and how far it can be trusted."""
+
     value: float
     basis: Literal["measured", "published", "assumed"]
     source: str
@@ -42,7 +44,14 @@ class Limits:
 
     def __post_init__(self) -> None:
         for name, fact in vars(self).items():
-            check_integers(name, fact.value, int(name != "graded_spike_bits"), 64 if "bits" in name else 2**40)
+            least = 0 if name == "graded_spike_bits" else 1
+            most = 64 if name.endswith("_bits") else 2**40
+            check_integers(name, fact.value, least, most)
+
+    @property
+    def cores(self) -> int:
+        """Of all chips together."""
+        return int(self.chips) * int(self.cores_per_chip)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import json
 import shlex
 import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
@@ -15,10 +15,17 @@ from kenyon_cli.options import AsJson, MemoryFile, Recording, reads_recording
 from lava_models.base.errors import KenyonError, ProcessError
 from lava_models.base.files import check_writable
 
+if TYPE_CHECKING:
+    from kenyon.loihi.jobs import Results
+
 app = Typer(help="Fit a memory to Loihi, estimate its energy, export it, and run it as a job.", rich_markup_mode=None)
 CHIP_HELP = "oheo-gulch, kapoho-point, loihi1, or a TOML file like theirs."
 Job = Annotated[Path, Argument(help="A folder from `kenyon loihi pack`.")]
-STILL_RUNNING, POLL_S = 3, 5.0
+STILL_RUNNING = 3
+"""The exit status of `collect` for a job that has not ended."""
+
+POLL_S = 5.0
+SHOWN_LOG_LINES = 30
 
 
 @app.command()
@@ -46,38 +53,48 @@ def plan(
     if not facts["fits"]:
         raise KenyonError(f"{facts['model']} does not fit: {facts['problem']}")
     if not as_json:
-        print(_described(facts))
+        print(_plan_in_words(facts))
     say_notes()
 
 
-def _described(plan: dict[str, Any]) -> str:
-    (low, high), host, per_km = plan["dynamic_energy_range_j_per_view"], plan["host"], plan["energy_j_per_km"]
-    stages = ", ".join(f"{stage} {1e6 * seconds:,.0f} us" for stage, seconds in host["cpu_s_per_scan"].items())
+def _plan_in_words(plan: dict[str, Any]) -> str:
+    size = f"{plan['neurons']:,} neurons, {plan['synapse_bytes'] / 1000:,.0f} kB of synapses"
     lines = [
-        f"{plan['model']} fits {plan['profile']}: {plan['cores']} of {plan['cores_available']} cores, "
-        f"{plan['neurons']:,} neurons, {plan['synapse_bytes'] / 1000:,.0f} kB of synapses.",
+        f"{plan['model']} fits {plan['profile']}: {plan['cores']} of {plan['cores_available']} cores, {size}.",
         plan["basis"],
         "",
-        f"{'per view and heading':22}{'cores':>6}{'synaptic ops':>14}{'neuron updates':>16}{'uJ':>9}",
-        *(
-            f"{name:22}{layer['cores']:>6}{layer['synaptic_ops']:>14,.0f}{layer['neuron_updates']:>16,.0f}"
-            f"{1e6 * layer['dynamic_energy_j']:>9.3f}"
-            for name, layer in plan["layers"].items()
-        ),
+        *_layer_table(plan["layers"]),
         "",
-        f"one heading   {1e6 * plan['dynamic_energy_j_per_view']:.3g} uJ dynamic ({1e6 * low:.3g} to "
-        f"{1e6 * high:.3g}), in {1e6 * plan['latency_s_per_view']:,.0f} us",
-        f"full scan     {1e6 * plan['dynamic_energy_j_per_scan']:,.1f} uJ dynamic, for {plan['headings']} headings",
-        f"static        {1e6 * plan['static_energy_j_per_scan']:,.0f} uJ per scan in real time, at "
-        f"{plan['static_power_w']:g} W",
-        f"host          {1e6 * host['energy_j_per_scan']:,.0f} uJ per scan at {host['watts']:.3g} W "
-        f"({host['basis']}): {stages}",
-        f"per km        {per_km['total']:.3g} J: {per_km['dynamic']:.3g} dynamic, {per_km['static']:.3g} static, "
-        f"{per_km['host']:.3g} host "
-        f"({plan['views_per_km']:,.0f} views, {plan['views_per_km_basis']})",
+        *(f"{label:14}{figures}" for label, figures in _totals(plan).items()),
         *(f"note: {note}" for note in plan["notes"]),
     ]
     return "\n".join(lines)
+
+
+def _layer_table(layers: dict[str, dict[str, Any]]) -> list[str]:
+    rows = [f"{'per view and heading':22}{'cores':>6}{'synaptic ops':>14}{'neuron updates':>16}{'uJ':>9}"]
+    for name, layer in layers.items():
+        operations = f"{layer['synaptic_ops']:>14,.0f}{layer['neuron_updates']:>16,.0f}"
+        rows.append(f"{name:22}{layer['cores']:>6}{operations}{1e6 * layer['dynamic_energy_j']:>9.3f}")
+    return rows
+
+
+def _totals(plan: dict[str, Any]) -> dict[str, str]:
+    low_j, high_j = plan["dynamic_energy_range_j_per_view"]
+    heading = f"{1e6 * plan['dynamic_energy_j_per_view']:.3g} uJ dynamic ({1e6 * low_j:.3g} to {1e6 * high_j:.3g})"
+    static = f"{1e6 * plan['static_energy_j_per_scan']:,.0f} uJ per scan in real time"
+    host = plan["host"]
+    host_energy = f"{1e6 * host['energy_j_per_scan']:,.0f} uJ per scan at {host['watts']:.3g} W ({host['basis']})"
+    stages = ", ".join(f"{stage} {1e6 * seconds:,.0f} us" for stage, seconds in host["cpu_s_per_scan"].items())
+    km_j = plan["energy_j_per_km"]
+    shares = ", ".join(f"{km_j[part]:.3g} {part}" for part in ("dynamic", "static", "host"))
+    return {
+        "one heading": f"{heading}, in {1e6 * plan['latency_s_per_view']:,.0f} us",
+        "full scan": f"{1e6 * plan['dynamic_energy_j_per_scan']:,.1f} uJ dynamic, for {plan['headings']} headings",
+        "static": f"{static}, at {plan['static_power_w']:g} W",
+        "host": f"{host_energy}: {stages}",
+        "per km": f"{km_j['total']:.3g} J: {shares} ({plan['views_per_km']:,.0f} views, {plan['views_per_km_basis']})",
+    }
 
 
 @app.command()
@@ -93,8 +110,10 @@ def export(
     import kenyon
     from hw_configs import export as exports
 
-    kind = kind or ("nir" if output.suffix.lower() == ".nir" else "netx")
-    say(f"wrote {output}. {exports.export(kenyon.load(memory).contents.circuit, output, kind)}")
+    if not kind:
+        kind = "nir" if output.suffix.lower() == ".nir" else "netx"
+    advice = exports.export(kenyon.load(memory).contents.circuit, output, kind)
+    say(f"wrote {output}. {advice}")
 
 
 @app.command()
@@ -135,17 +154,25 @@ def submit(
     dry_run: Annotated[bool, Option("--dry-run", help="Print the command, and run nothing.")] = False,
 ) -> None:
     """Copy a job to another machine and start it. It runs on if the connection drops."""
-    options = dict(locals())
     from hw_configs.jobs import remote
 
-    command = remote.submit(**options)
+    command = remote.submit(
+        job,
+        host,
+        python=python,
+        directory=directory,
+        ssh_config=ssh_config,
+        partition=partition,
+        board=board,
+        simulate=simulate,
+        time_limit_s=time_limit_s,
+        dry_run=dry_run,
+    )
     if dry_run:
         print(shlex.join(command))
-    say(
-        "(the job would go to its standard input)"
-        if dry_run
-        else f"started. Next: kenyon loihi collect {shlex.quote(str(job))}"
-    )
+        say("(the job would go to its standard input)")
+    else:
+        say(f"started. Next: kenyon loihi collect {shlex.quote(str(job))}")
 
 
 @app.command()
@@ -163,36 +190,35 @@ def collect(
     while wait and state == "running":
         time.sleep(POLL_S)
         state, log = remote.fetch(job)
-    for line in log.splitlines()[-30:]:
+    for line in log.splitlines()[-SHOWN_LOG_LINES:]:
         say(f"  | {line}")
     print(f"state: {state}")
     if state == "running":
         raise Exit(STILL_RUNNING)
     if state != "done":
-        raise (KenyonError if state == "not started" else ProcessError)(
-            f"the job has no results: its state is '{state}'."
-        )
+        error = KenyonError if state == "not started" else ProcessError
+        raise error(f"the job has no results: its state is '{state}'.")
     import kenyon
-    from kenyon.loihi import jobs, planning
+    from kenyon.loihi import jobs
 
     output = output or job / "readings.csv"
     check_writable(output, *(file for file in job.iterdir() if file.name != "readings.csv"))
-    readings, facts = jobs.results(job)
-    kenyon.write_csv(readings, output)
-    print("ran on: " + ("Loihi" if facts["ran_on"] == "loihi" else "Lava's simulator, on a CPU"))
-    print(
-        f"spikes: {facts['presentations'] - facts['differing']:,} of {facts['presentations']:,} responses are as "
-        "expected"
-    )
-    print(
-        f"dynamic energy per view and heading: {1e6 * facts['estimated_energy_j_per_view']['mid']:.3g} uJ "
-        f"({planning.ESTIMATE.partition(';')[0]})"
-    )
-    if measured := facts.get("measured"):
-        print(
-            f"measured: {1e6 * measured['dynamic_energy_j_per_view']:.3g} uJ, {1e6 * measured['step_s']:.3g} us per "
-            f"step, {measured['static_w']:.3g} W static"
-        )
+    results = jobs.results(job)
+    kenyon.write_csv(results.readings, output)
+    _print_results(results)
     print(f"readings: {output}")
-    if facts["differing"]:
+    if results.differing:
         raise ProcessError("the job's spikes differ from the expected ones.")
+
+
+def _print_results(results: Results) -> None:
+    from kenyon.loihi.planning import CONSTANTS
+
+    print("ran on:", "Loihi" if results.on_chip else "Lava's simulator, on a CPU")
+    agreeing = results.presentations - results.differing
+    print(f"spikes: {agreeing:,} of {results.presentations:,} responses are as expected")
+    print(f"dynamic energy per view and heading: {1e6 * results.estimated_energy_j_per_view.mid:.3g} uJ ({CONSTANTS})")
+    if measured := results.measured:
+        energy_uj = 1e6 * measured["dynamic_energy_j_per_view"]
+        step_us = 1e6 * measured["step_s"]
+        print(f"measured: {energy_uj:.3g} uJ, {step_us:.3g} us per step, {measured['static_w']:.3g} W static")

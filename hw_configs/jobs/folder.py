@@ -13,14 +13,19 @@ import numpy as np
 from scipy import sparse
 
 import lava_models
+from hw_configs.jobs import run_job
 from lava_models.base.errors import OutputError, SettingError
+from lava_models.base.plain import PlainCircuit
 
 JOB_FORMAT = 1
+MAX_INPUT_BYTES = 2 << 30
+
 CARRIED_MODULES = (
     "__init__",
     "base/__init__",
     "base/errors",
     "base/cores",
+    "base/plain",
     "runtime/__init__",
     "runtime/lava_import",
     "runtime/runner",
@@ -28,32 +33,27 @@ CARRIED_MODULES = (
     "runtime/stock_network",
     "runtime/chip",
 )
-MAX_INPUT_BYTES = 2 << 30
+"""Of `lava_models`. They import only each other, NumPy, SciPy and Lava. A job lists its own in job.json."""
+
+UNLISTED_MODULES = ("__init__", "errors", "cores", "lava_import", "runner", "stock", "stock_network", "chip")
+"""What a job carries if it has no such list: those of Kenyon's first release."""
+
+Exchanges = Iterable[tuple[np.ndarray, np.ndarray]]
+"""Batches of input spikes, each with its expected response."""
 
 
 def write_job(
-    folder: Path,
-    circuit: dict[str, Any],
-    batches: Iterable[tuple[np.ndarray, np.ndarray]],
-    finish: Callable[[Path], dict[str, Any]],
+    folder: Path, circuit: PlainCircuit, exchanges: Exchanges, finish: Callable[[Path], dict[str, Any]]
 ) -> None:
-    """`batches` are input spikes with their expected response. `finish` may add files, and returns facts."""
+    """`finish` may add files to the folder that it is given, and returns facts for job.json."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise OutputError(f"{folder} exists and is not empty. Name a new folder.")
     partial = folder.absolute().with_name(f".{os.getpid()}-{folder.absolute().name}")
     try:
-        for module in CARRIED_MODULES:
-            carried = partial / "lava_models" / f"{module}.py"
-            carried.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(Path(lava_models.__file__).parent / f"{module}.py", carried)
-        shutil.copy(Path(__file__).with_name("run_job.py"), partial)
-        spikes, expected = _gathered(batches)
-        np.savez_compressed(partial / "input.npz", spikes=spikes)
-        np.savez_compressed(partial / "expected.npz", response=expected)
-        arrays: dict[str, Any] = {}
-        described = json.loads(json.dumps(circuit, default=lambda value: _stored(value, arrays)))
-        np.savez_compressed(partial / "network.npz", **arrays)
-        facts = {"format": JOB_FORMAT, **finish(partial), "circuit": described}
+        _copy_code(partial)
+        _write_exchanges(partial, exchanges)
+        described = _write_network(partial, circuit)
+        facts = {"format": JOB_FORMAT, **finish(partial), "modules": CARRIED_MODULES, "circuit": described}
         (partial / "job.json").write_text(json.dumps(facts, indent=1), encoding="utf-8")
         partial.replace(folder)
     except OSError as error:
@@ -71,24 +71,55 @@ def read_facts(folder: Path, name: str = "job.json") -> dict[str, Any]:
         ) from None
 
 
-def _gathered(batches: Iterable[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-    held, size = [], 0
-    for spikes, response in batches:
-        held.append((spikes, response))
+def files_to_send(folder: Path) -> list[str]:
+    """What the far side needs of a job, whichever version of Kenyon packed it."""
+    modules = read_facts(folder).get("modules", UNLISTED_MODULES)
+    names = ["job.json", "network.npz", "input.npz", "expected.npz", "run_job.py"]
+    names += [f"lava_models/{module}.py" for module in modules]
+    for name in names:
+        if ".." in name or not (folder / name).is_file():
+            raise SettingError(f"{folder} is not a whole job: it lacks {name}.")
+    return names
+
+
+def _copy_code(folder: Path) -> None:
+    for module in CARRIED_MODULES:
+        copy = folder / "lava_models" / f"{module}.py"
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(Path(lava_models.__file__).parent / f"{module}.py", copy)
+    shutil.copy(run_job.__file__, folder)
+
+
+def _write_exchanges(folder: Path, exchanges: Exchanges) -> None:
+    inputs = []
+    responses = []
+    size = 0
+    for spikes, response in exchanges:
+        inputs.append(spikes)
+        responses.append(response)
         size += spikes.nbytes + response.nbytes
         if size > MAX_INPUT_BYTES:
             raise SettingError(
                 f"a job holds at most {MAX_INPUT_BYTES >> 30} GiB of spikes. Choose a part with --start and --end."
             )
-    return np.concatenate([spikes for spikes, _ in held]), np.concatenate([response for _, response in held])
+    np.savez_compressed(folder / "input.npz", spikes=np.concatenate(inputs))
+    np.savez_compressed(folder / "expected.npz", response=np.concatenate(responses))
 
 
-def _stored(value: Any, arrays: dict[str, Any]) -> Any:
-    """What stands in JSON for an array or a sparse matrix; `run_job.py` undoes it."""
-    if sparse.issparse(value):
-        value = value.tocsr()
-        return {"csr": [value.data, value.indices, value.indptr], "shape": value.shape}
-    if np.ndim(value) == 0:
-        return value.item()
-    arrays[f"a{len(arrays)}"] = value
-    return {"array": f"a{len(arrays) - 1}"}
+def _write_network(folder: Path, circuit: PlainCircuit) -> dict[str, Any]:
+    """Saves the circuit's arrays, and returns the rest, with their names in their place. `run_job.py` undoes it."""
+    arrays: dict[str, Any] = {}
+
+    def stand_in(value: Any) -> Any:
+        if sparse.issparse(value):
+            rows = value.tocsr()
+            return {"csr": [rows.data, rows.indices, rows.indptr], "shape": rows.shape}
+        if np.ndim(value) == 0:
+            return value.item()
+        name = f"a{len(arrays)}"
+        arrays[name] = value
+        return {"array": name}
+
+    described = json.loads(json.dumps(circuit, default=stand_in))
+    np.savez_compressed(folder / "network.npz", **arrays)
+    return described

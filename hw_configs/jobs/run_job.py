@@ -22,11 +22,15 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 REPORT_MARK = "KENYON-REPORT "
+RESULTS = ("result.npz", "result.json")
 LOG_TAIL_BYTES = 200_000
+START_POLL_S = 0.05
 REPLAYED_PRESENTATIONS = 16
+"""A profile replays the first so many views and headings. Each of their steps takes a neuron on the chip."""
 
 
-def work(simulate: bool) -> None:
+def read_job(folder: Path) -> dict[str, Any]:
+    """job.json, with the arrays of network.npz back in their places."""
     import numpy as np
     from scipy.sparse import csr_matrix
 
@@ -35,13 +39,20 @@ def work(simulate: bool) -> None:
             return csr_matrix(tuple(node["csr"]), tuple(node["shape"]))
         return arrays[node["array"]] if "array" in node else node
 
-    arrays = np.load(HERE / "network.npz")
-    job = json.loads((HERE / "job.json").read_text(encoding="utf-8"), object_hook=restored)
-    circuit, spikes = job["circuit"], np.load(HERE / "input.npz")["spikes"]
+    with np.load(folder / "network.npz") as arrays:
+        return json.loads((folder / "job.json").read_text(encoding="utf-8"), object_hook=restored)
+
+
+def work(simulate: bool) -> None:
+    import numpy as np
+
     from lava_models.runtime import chip, stock_network
 
+    job = read_job(HERE)
+    circuit = job["circuit"]
+    spikes = np.load(HERE / "input.npz")["spikes"]
     print(f"running {len(spikes):,} steps", "in Lava's simulator" if simulate else "on Loihi", flush=True)
-    network = (stock_network.StockNetwork if simulate else chip.ChipNetwork)(circuit)
+    network = stock_network.StockNetwork(circuit) if simulate else chip.ChipNetwork(circuit)
     began = time.monotonic()
     response = network.run(spikes)
     facts: dict[str, Any] = {"ran_on": "simulator" if simulate else "loihi", "seconds": time.monotonic() - began}
@@ -53,11 +64,14 @@ def work(simulate: bool) -> None:
     (HERE / "result.json").write_text(json.dumps(facts))
 
 
-def supervise(arguments: list[str], time_limit_s: float) -> int:
-    """Run the work in a process group of its own, since Lava can hang and leave children behind."""
+def supervise(arguments: list[str], time_limit_s: float) -> bool:
+    """Run the work in a process group of its own, since Lava can hang and leave children behind.
+
+    Returns whether it succeeded.
+    """
     with (HERE / "lock").open("w") as lock, (HERE / "log.txt").open("w") as log:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        for stale in ("result.npz", "result.json"):
+        for stale in RESULTS:
             (HERE / stale).unlink(missing_ok=True)
         _set_state("running")
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
@@ -72,25 +86,52 @@ def supervise(arguments: list[str], time_limit_s: float) -> int:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(worker.pid, signal.SIGKILL)
             _set_state(state)
-    return int(state != "done")
+    return state == "done"
+
+
+def detach(arguments: list[str]) -> bool:
+    """Start the supervisor in a session of its own. Returns whether it got as far as to set a state."""
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, __file__, "run", *arguments]
+    supervisor = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+    while not (HERE / "state").exists() and supervisor.poll() is None:
+        time.sleep(START_POLL_S)
+    return (HERE / "state").exists()
 
 
 def report(folder: Path = HERE) -> dict[str, str]:
-    """The state, the end of the log, and the results once there are some."""
-    state = (folder / "state").read_text() if (folder / "state").exists() else "not started"
-    if state == "running":
-        with (folder / "lock").open() as lock, contextlib.suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)  # Free only once the supervisor is gone.
-            state = (folder / "state").read_text().replace("running", "lost")
-    log = (folder / "log.txt").read_bytes()[-LOG_TAIL_BYTES:] if (folder / "log.txt").exists() else b""
-    names = ("result.npz", "result.json") if state == "done" else ()
-    results = {name: base64.b64encode((folder / name).read_bytes()).decode() for name in names}
-    return {"state": state, "log": log.decode(errors="replace"), **results}
+    """The state, the end of the log, and the results in Base64 once there are some."""
+    answer = {"state": _state(folder), "log": _log_tail(folder)}
+    if answer["state"] == "done":
+        for name in RESULTS:
+            answer[name] = base64.b64encode((folder / name).read_bytes()).decode()
+    return answer
+
+
+def _state(folder: Path) -> str:
+    path = folder / "state"
+    if not path.exists():
+        return "not started"
+    state = path.read_text()
+    if state != "running":
+        return state
+    with (folder / "lock").open() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return "running"
+        state = path.read_text()  # The supervisor is gone, but may have ended well since the first look.
+    return "lost" if state == "running" else state
 
 
 def _set_state(state: str) -> None:
     (HERE / "state.new").write_text(state)
     (HERE / "state.new").replace(HERE / "state")
+
+
+def _log_tail(folder: Path) -> str:
+    path = folder / "log.txt"
+    return path.read_bytes()[-LOG_TAIL_BYTES:].decode(errors="replace") if path.exists() else ""
 
 
 def main() -> int:
@@ -99,23 +140,20 @@ def main() -> int:
     parser.add_argument("--simulate", action="store_true", help="run in Lava's simulator, not on Loihi")
     parser.add_argument("--time-limit", type=float, default=3600.0, help="seconds")
     options = parser.parse_args()
-    passed_on = ["--time-limit", str(options.time_limit)] + ["--simulate"] * options.simulate
+    passed_on = ["--time-limit", str(options.time_limit)]
+    if options.simulate:
+        passed_on.append("--simulate")
+    succeeded = True
     if options.action == "work":
         work(options.simulate)
     elif options.action == "report":
         print(f"\n{REPORT_MARK}{json.dumps(report())}")
     elif options.action == "start":
-        quiet = subprocess.DEVNULL
-        command = [sys.executable, __file__, "run", *passed_on]
-        supervisor = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
-        while not (HERE / "state").exists() and supervisor.poll() is None:
-            time.sleep(0.05)
-        return int(not (HERE / "state").exists())
+        succeeded = detach(passed_on)
     else:
-        status = supervise(passed_on, options.time_limit)
-        print(report()["log"], end="")
-        return status
-    return 0
+        succeeded = supervise(passed_on, options.time_limit)
+        print(_log_tail(HERE), end="")
+    return 0 if succeeded else 1
 
 
 if __name__ == "__main__":

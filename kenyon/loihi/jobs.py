@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -20,6 +22,22 @@ from kenyon.memory import Memory
 from kenyon.storage import memory_file
 from lava_models.base.errors import ProcessError
 from lava_models.kernels.network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """Of a finished job. The `readings` come from its own spikes.
+
+    Of its responses to `presentations` views and headings, `differing` were not as expected.
+    `measured` is what `chip.measure` gave, if the job was profiled on a chip.
+    """
+
+    readings: np.ndarray
+    on_chip: bool
+    presentations: int
+    differing: int
+    estimated_energy_j_per_view: energy.Estimate
+    measured: dict[str, float] | None
 
 
 def pack(
@@ -37,7 +55,7 @@ def pack(
     session = KernelSession(contents, circuit, scan=True)
     replayed = Network(circuit)
 
-    def batches() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def exchanges() -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for views in ride:
             for spikes, response in session.exchanges(views.grids):
                 unplayed = REPLAYED_PRESENTATIONS - replayed.counts.presentations
@@ -48,27 +66,35 @@ def pack(
         """The memory and the times stay on this machine, for `results`."""
         memory_file.write(contents, partial / "route.h5")
         np.save(partial / "times.npy", ride.times_s)
-        estimate = energy.total(
-            energy.energy_by_layer(replayed.counts if profile else session.counts(), board.costs, placement)
-        )
+        counts = replayed.counts if profile else session.counts()
+        estimate = energy.total(energy.energy_by_layer(counts, board.costs, placement))
         return {"model": contents.model, "profile": profile, "estimated_energy_j_per_view": estimate._asdict()}
 
-    write_job(folder, placement.plain(), batches(), finish)
+    write_job(folder, placement.plain(), exchanges(), finish)
 
 
-def results(folder: Path) -> tuple[np.ndarray, dict[str, Any]]:
-    """The readings from a finished job's own spikes, and how those compare with what was expected."""
-    job, outcome, contents = (
-        read_facts(folder),
-        read_facts(folder, "result.json"),
-        memory_file.read(folder / "route.h5"),
-    )
+def results(folder: Path) -> Results:
+    job = read_facts(folder)
+    outcome = read_facts(folder, "result.json")
+    contents = memory_file.read(folder / "route.h5")
     try:
-        response, expected = (np.load(folder / name)["response"] for name in ("result.npz", "expected.npz"))
-        times_s, differing = np.load(folder / "times.npy"), np.any(response.reshape(expected.shape) != expected, axis=1)
-    except (OSError, ValueError, KeyError, EOFError) as error:
+        times_s = np.load(folder / "times.npy")
+        expected = _response(folder / "expected.npz")
+        response = _response(folder / "result.npz").reshape(expected.shape)
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
         raise ProcessError(f"the results in {folder} are damaged, or not this job's: {error}") from error
-    scans = response.astype(np.int32).reshape(len(times_s), -1, expected.shape[1])
-    readings = Memory(contents).model.readout(contents).readings(scans, times_s)
-    comparison = {"presentations": len(expected), "differing": int(differing.sum())}
-    return readings, outcome | comparison | {"estimated_energy_j_per_view": job["estimated_energy_j_per_view"]}
+    presentations, outputs = expected.shape
+    scans = response.astype(np.int32).reshape(len(times_s), -1, outputs)
+    return Results(
+        readings=Memory(contents).model.readout(contents).readings(scans, times_s),
+        on_chip=outcome["ran_on"] == "loihi",
+        presentations=presentations,
+        differing=int(np.any(response != expected, axis=1).sum()),
+        estimated_energy_j_per_view=energy.Estimate(**job["estimated_energy_j_per_view"]),
+        measured=outcome.get("measured"),
+    )
+
+
+def _response(path: Path) -> np.ndarray:
+    with path.open("rb") as file:
+        return np.load(file)["response"]

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,16 +12,27 @@ from encoders.optics.views import ViewBatch
 from hw_configs import energy
 from hw_configs.host import HostMeter
 from hw_configs.mapping import DoesNotFitError, Placement, fit
-from hw_configs.profile import DEFAULT_PROFILE, Profile, load_profile
+from hw_configs.profile import DEFAULT_PROFILE, Costs, Profile, load_profile
 from kenyon.backends.session import KernelSession
 from kenyon.contents import Contents
 from kenyon.memory import Memory
 from kenyon.pipeline import Pipeline
 from lava_models.circuit import Circuit
+from lava_models.circuit.neurons import DECAY_UNIT, INPUT_SHIFT, Lif
 from lava_models.kernels.counts import Counts
 
-ESTIMATE = "an estimate from Loihi 1's pre-silicon constants; nothing was run on a chip"
+CONSTANTS = "an estimate from Loihi 1's pre-silicon constants"
+ESTIMATE = f"{CONSTANTS}; nothing was run on a chip"
 ASSUMED_M_PER_VIEW = 0.5
+CURRENT_BITS = 24
+
+
+class _Recall(NamedTuple):
+    """What the recall of a ride took."""
+
+    views: int
+    counts: Counts
+    meter: HostMeter
 
 
 def plan(
@@ -38,20 +48,22 @@ def plan(
     facts = {"model": contents.model, "profile": chip.description}
     try:
         placement = fit(circuit, chip)
-        meter = HostMeter(cpu_watts)
-        counts, views = _recall_timed(memory, circuit, ride, meter)
-        notes = _check_widths(circuit, counts, chip)
+        recall = _recall_timed(memory, circuit, ride, HostMeter(cpu_watts))
+        _check_summed_input(circuit, recall.counts, chip)
     except DoesNotFitError as error:
-        return facts | {"fits": False, "problem": str(error)}
-    return (
-        facts
-        | {"fits": True, "basis": f"Every chip figure is {ESTIMATE}.", "notes": notes}
-        | _costs(contents, chip, placement, counts, views, meter)
-    )
+        return {**facts, "fits": False, "problem": str(error)}
+    return {
+        **facts,
+        "fits": True,
+        "basis": f"Every chip figure is {ESTIMATE}.",
+        "notes": _notes(circuit, recall.counts),
+        **_size(placement, chip),
+        **_costs(contents, chip.costs, placement, recall),
+        "layers": _layers(chip.costs, placement, recall.counts),
+    }
 
 
-def _recall_timed(memory: Memory, circuit: Circuit, ride: Iterable[ViewBatch], meter: HostMeter) -> tuple[Counts, int]:
-    """Recall the ride, timing each stage. Returns its operations and its number of views."""
+def _recall_timed(memory: Memory, circuit: Circuit, ride: Iterable[ViewBatch], meter: HostMeter) -> _Recall:
     contents = memory.contents
     blank = ViewBatch(np.zeros((1, *contents.view_settings.shape), np.float32), np.zeros(1))
     with Pipeline(KernelSession(contents, circuit, scan=True), memory.model.readout(contents)) as untimed:
@@ -64,101 +76,119 @@ def _recall_timed(memory: Memory, circuit: Circuit, ride: Iterable[ViewBatch], m
             with meter.timing("reading and pooling"):
                 batch = next(batches, None)
             if batch is None:
-                return session.counts(), views
+                return _Recall(views, session.counts(), meter)
             views += len(pipeline.read(batch))
 
 
-def _check_widths(circuit: Circuit, counts: Counts, chip: Profile) -> list[str]:
+def _check_summed_input(circuit: Circuit, counts: Counts, chip: Profile) -> None:
     """Weights and thresholds were checked when the circuit was made; sums are checked here, as they ran."""
-    bits, notes = int(chip.limits.input_bits), []
-    for population in circuit.populations:
-        peak = counts.peak_input[population.name]
-        if peak >= 2 ** (bits - 1):
+    bits = int(chip.limits.input_bits)
+    ceiling = 2 ** (bits - 1)
+    for name in circuit.neurons:
+        peak = counts.peak_input[name]
+        if peak >= ceiling:
             raise DoesNotFitError(
-                f"the summed input of {population.name} reached {peak:,}, past the chip's {bits} bits. "
-                f"It would fit with weights {peak // 2 ** (bits - 1) + 1} times smaller."
+                f"the summed input of {name} reached {peak:,}, past the chip's {bits} bits. "
+                f"It would fit with weights {peak // ceiling + 1} times smaller."
             )
-        if 64 * peak * min(circuit.steps, 4096 / (getattr(population.neuron, "du", 4095) + 1)) > 2**23:
-            notes.append(f"The current of {population.name} could pass 24 bits and wrap, as it does in the simulator.")
-    if circuit.steps & (circuit.steps - 1):
+
+
+def _notes(circuit: Circuit, counts: Counts) -> list[str]:
+    """What might go wrong on a chip, though the circuit fits."""
+    notes = []
+    for name, neuron in circuit.neurons.items():
+        tau_steps = DECAY_UNIT / (neuron.du + 1) if isinstance(neuron, Lif) else 1
+        highest_current = (counts.peak_input[name] << INPUT_SHIFT) * min(circuit.steps, tau_steps)
+        if highest_current > 2 ** (CURRENT_BITS - 1):
+            notes.append(f"The current of {name} could pass {CURRENT_BITS} bits and wrap, as it does in the simulator.")
+    if circuit.steps.bit_count() != 1:
         notes.append(
             f"The chip may reset neurons only at powers of two, and this circuit's views have {circuit.steps} steps."
         )
     return notes
 
 
-def _costs(
-    contents: Contents, chip: Profile, placement: Placement, counts: Counts, views: int, meter: HostMeter
-) -> dict[str, Any]:
-    layers, operations = (
-        energy.energy_by_layer(counts, chip.costs, placement),
-        energy.operations_by_layer(counts, placement),
-    )
-    one, headings, cores = (
-        energy.total(layers),
-        len(contents.encoder.shifts),
-        Counter(core.population for core in placement.cores),
-    )
-    static_w = placement.chips * chip.costs.static_w_per_chip.value
-    host_s = {stage: seconds / views for stage, seconds in meter.seconds.items()}
-    kernel_s = host_s.pop("network")
-    per_view = {
-        "dynamic": one.mid * headings,
-        "static": static_w * view_period_s(contents),
-        "host": meter.watts * sum(host_s.values()),
-    }
-    per_km, basis = views_per_km(contents)
+def _size(placement: Placement, chip: Profile) -> dict[str, int]:
     return {
         "chips": placement.chips,
         "cores": len(placement.cores),
-        "cores_available": int(chip.limits.chips) * int(chip.limits.cores_per_chip),
+        "cores_available": chip.limits.cores,
         "neurons": sum(core.neurons for core in placement.cores),
         "synapse_bytes": sum(core.synapse_bytes for core in placement.cores),
+    }
+
+
+def _costs(contents: Contents, costs: Costs, placement: Placement, recall: _Recall) -> dict[str, Any]:
+    """A scan is one view at every heading. The chip does the network's work, and the host the rest."""
+    views, counts, meter = recall
+    headings = len(contents.encoder.shifts)
+    one_heading = energy.total(energy.energy_by_layer(counts, costs, placement))
+    static_w = placement.chips * costs.static_w_per_chip.value
+    host_s = {stage: seconds / views for stage, seconds in meter.seconds.items()}
+    kernel_s = host_s.pop("network")
+    scan_j = {
+        "dynamic": one_heading.mid * headings,
+        "static": static_w * view_period_s(contents),
+        "host": meter.watts * sum(host_s.values()),
+    }
+    scan_j["total"] = sum(scan_j.values())
+    scans_per_km, basis = views_per_km(contents)
+    return {
         "views": views,
         "headings": headings,
-        "latency_s_per_view": energy.latency_s(counts, chip.costs, placement),
-        "dynamic_energy_j_per_view": one.mid,
-        "dynamic_energy_range_j_per_view": [one.low, one.high],
-        "dynamic_energy_j_per_scan": per_view["dynamic"],
+        "latency_s_per_view": energy.latency_s(counts, costs, placement),
+        "dynamic_energy_j_per_view": one_heading.mid,
+        "dynamic_energy_range_j_per_view": [one_heading.low, one_heading.high],
+        "dynamic_energy_j_per_scan": scan_j["dynamic"],
         "static_power_w": static_w,
-        "static_energy_j_per_scan": per_view["static"],
+        "static_energy_j_per_scan": scan_j["static"],
         "host": {
             "cpu_s_per_scan": host_s,
             "watts": meter.watts,
             "basis": meter.basis,
-            "energy_j_per_scan": per_view["host"],
+            "energy_j_per_scan": scan_j["host"],
         },
         "kernel_cpu_s_per_scan": kernel_s,
-        "energy_j_per_km": {part: joules * per_km for part, joules in per_view.items()}
-        | {"total": sum(per_view.values()) * per_km},
-        "views_per_km": per_km,
+        "energy_j_per_km": {part: joules * scans_per_km for part, joules in scan_j.items()},
+        "views_per_km": scans_per_km,
         "views_per_km_basis": basis,
-        "layers": {
-            name: {
-                "cores": cores[name],
-                **operations[name],
-                "peak_input": counts.peak_input.get(name),
-                "dynamic_energy_j": layer.mid,
-            }
-            for name, layer in layers.items()
-        },
     }
 
 
+def _layers(costs: Costs, placement: Placement, counts: Counts) -> dict[str, dict[str, Any]]:
+    """Per view and heading. The placement's partial sums were not run, so they have no peak and no learning."""
+    cores = energy.cores_by_layer(placement)
+    estimates = energy.energy_by_layer(counts, costs, placement)
+    layers = {}
+    for name, operations in energy.operations_by_layer(counts, placement).items():
+        layers[name] = {
+            "cores": len(cores[name]),
+            **operations._asdict(),
+            "peak_input": counts.peak_input.get(name),
+            "dynamic_energy_j": estimates[name].mid,
+        }
+        if name not in counts.peak_input:
+            del layers[name]["weight_updates"]
+    return layers
+
+
 def view_period_s(contents: Contents) -> float:
-    """As the route was taught, if it had a clock."""
+    """As the first route was taught, if it had a clock."""
     route = contents.routes[0]
-    timed = route.times_us is not None and route.views > 1
-    return float(np.ptp(route.times_us)) / 1e6 / (route.views - 1) if timed else contents.view_settings.view_ms / 1000  # type: ignore[arg-type]
+    if route.times_us is None or route.views < 2:
+        return contents.view_settings.view_ms / 1000
+    return float(np.ptp(route.times_us)) / 1e6 / (route.views - 1)
 
 
 def views_per_km(contents: Contents) -> tuple[float, str]:
-    known = [
-        (r.views, int(r.distances_mm[-1])) for r in contents.routes if r.distances_mm is not None and r.distances_mm[-1]
-    ]
-    if not known:
-        return (
-            1000 / ASSUMED_M_PER_VIEW,
-            f"assumed: {ASSUMED_M_PER_VIEW} m per view; learn with --positions for the true figure",
-        )
-    return 1e6 * sum(views for views, _ in known) / sum(mm for _, mm in known), "as taught"
+    """Over the routes that were taught with positions, and where that figure comes from."""
+    views = 0
+    length_mm = 0
+    for route in contents.routes:
+        if route.distances_mm is not None and route.distances_mm[-1]:
+            views += route.views
+            length_mm += int(route.distances_mm[-1])
+    if length_mm:
+        return 1e6 * views / length_mm, "as taught"
+    basis = f"assumed: {ASSUMED_M_PER_VIEW} m per view; learn with --positions for the true figure"
+    return 1000 / ASSUMED_M_PER_VIEW, basis

@@ -1,1 +1,1 @@
-"""What every package stands on: errors, settings, safe writing, and cores."""
+"""What every package stands on: errors, settings, safe writing, cores, and a circuit's plain form."""

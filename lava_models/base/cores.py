@@ -15,6 +15,7 @@ from typing import TypeVar
 from lava_models.base.errors import SettingError
 
 CORES_VARIABLE = "KENYON_CORES"
+PARENT_POLL_S = 0.5
 T = TypeVar("T")
 
 
@@ -24,7 +25,9 @@ def core_count() -> int:
         if not text.isdecimal() or not int(text):
             raise SettingError(f"{CORES_VARIABLE} must be a whole number from 1, not {text!r}.")
         return int(text)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @contextmanager
@@ -46,14 +49,14 @@ def die_with_parent() -> None:
 
     def watch() -> None:
         while parent and os.getppid() == parent.pid:
-            time.sleep(0.5)
+            time.sleep(PARENT_POLL_S)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
 
 
 def in_threads(function: Callable[[int, slice], T], count: int, least: int) -> list[T]:
-    """`function(k, span)` on equal parts of range(count), a thread per core, if each gets at `least` so many.
+    """`function(k, span)` on equal parts of range(count), a thread per core, but no part shorter than `least`.
 
     The function must release the GIL to gain anything. No thread outlives the call, so forks are safe.
     """

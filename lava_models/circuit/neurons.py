@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from lava_models.base.settings import check_integers, check_range
+from lava_models.base.settings import Settings, check_integers, limits
+
+DECAY_UNIT = 4096
+"""A LIF's decays are in 4096ths."""
+
+INPUT_SHIFT = 6
+"""A LIF's current and voltage have this many bits below one unit of weight."""
+
+MAX_THRESHOLD = 2**17 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +34,17 @@ class Lif:
     bias_exp: int = 0
 
     def __post_init__(self) -> None:
-        for name, high in (("du", 4095), ("dv", 4095), ("vth", 2**17 - 1), ("bias_exp", 7)):
+        for name, high in (("du", DECAY_UNIT - 1), ("dv", DECAY_UNIT - 1), ("vth", MAX_THRESHOLD), ("bias_exp", 7)):
             check_integers(name, getattr(self, name), 0, high)
             object.__setattr__(self, name, int(getattr(self, name)))
         check_integers("bias_mant", self.bias_mant, -4096, 4095)
         bias = np.asarray(self.bias_mant, np.int32)
         object.__setattr__(self, "bias_mant", bias if bias.ndim else int(bias))
+
+    @property
+    def bias(self) -> np.ndarray:
+        """What is added to v at every step: one value, or one for each neuron."""
+        return np.asarray(self.bias_mant) << self.bias_exp
 
 
 @dataclass(frozen=True)
@@ -39,7 +53,7 @@ class Graded:
 
 
 @dataclass(frozen=True)
-class Izhikevich:
+class Izhikevich(Settings):
     """Ardin's neuron (Verheyen 2022, Eqs. 8.2 to 8.4), in steps of 1 ms. Only a CPU can run it.
 
     capacitance dv/dt = k (v - v_rest) (v - v_threshold) - u + I
@@ -50,7 +64,7 @@ class Izhikevich:
     voltage finite under a conductance for which the published Euler step overflows.
     """
 
-    capacitance: float
+    capacitance: Annotated[float, limits(1e-3, 1e6)]
     k: float
     v_rest: float
     v_threshold: float
@@ -58,19 +72,12 @@ class Izhikevich:
     b: float
     c: float
     d: float
-    substeps: int = 0
-
-    def __post_init__(self) -> None:
-        check_range("capacitance", self.capacitance, 1e-3, 1e6)
-        check_range("substeps", self.substeps, 0, 1000)
+    substeps: Annotated[int, limits(0, 1000)] = 0
 
 
 @dataclass(frozen=True)
-class Conductance:
+class Conductance(Settings):
     """I = weight S (0 - v), where a spike adds `quantum` to S, which decays in `tau_ms` (Eqs. 8.5, 8.6)."""
 
     quantum: float
-    tau_ms: float
-
-    def __post_init__(self) -> None:
-        check_range("tau_ms", self.tau_ms, 1, 1e6)
+    tau_ms: Annotated[float, limits(1, 1e6)]

@@ -4,8 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
-from lava_models.base.settings import check_integers, check_range
+from lava_models.base.settings import Settings, check_integers, check_range, limits
+
+MAX_WEIGHT = 255
+"""Loihi's weights have 8 bits."""
+
+LONGEST_PAIRING_STEPS = 700
+"""By then every gain of `Stdp` rounds to 0, even at the highest rate and the longest `tau_steps`."""
 
 
 @dataclass(frozen=True)
@@ -21,39 +28,40 @@ class TeacherGated:
 
     @property
     def bounds(self) -> tuple[int, int]:
-        return 0, 1 if self.one_bit else 255
+        return (0, 1) if self.one_bit else (0, MAX_WEIGHT)
 
     def __post_init__(self) -> None:
-        check_integers("change", self.change, 1 if self.one_bit else -255, self.bounds[1])
+        low, high = (1, 1) if self.one_bit else (-MAX_WEIGHT, MAX_WEIGHT)
+        check_integers("change", self.change, low, high)
 
 
 @dataclass(frozen=True)
-class Stdp:
+class Stdp(Settings):
     """A source that fires dt steps before its target comes to inhibit it (Zhu et al. 2020):
 
     weight -= rate (255 + weight) exp(-dt / tau_steps)
     """
 
     rate: float = 0.3
-    tau_steps: float = 1.25
+    tau_steps: Annotated[float, limits(0.01, 100)] = 1.25
 
     @property
     def bounds(self) -> tuple[int, int]:
-        return -255, 0
+        return -MAX_WEIGHT, 0
 
     @property
     def gains(self) -> list[int]:
         """The share of the way to -255, in 256ths, for dt = 1, 2, ... until it rounds to 0."""
-        gains = (round(256 * self.rate * math.exp(-dt / self.tau_steps)) for dt in range(1, 700))
+        gains = (round(256 * self.rate * math.exp(-dt / self.tau_steps)) for dt in range(1, LONGEST_PAIRING_STEPS))
         return [gain for gain in gains if gain]
 
     def __post_init__(self) -> None:
         check_range("the learning rate", self.rate, 0, 1)
-        check_range("tau_steps", self.tau_steps, 0.01, 100)
+        super().__post_init__()
 
 
 @dataclass(frozen=True)
-class ThreeFactor:
+class ThreeFactor(Settings):
     """Ardin's rule (Verheyen 2022, Eqs. 8.7 to 8.10): each step, weight += tag x amine.
 
     A spike on either side lowers the tag by exp(-|dt| / pairing_ms), for the latest pair of spikes,
@@ -62,12 +70,11 @@ class ThreeFactor:
 
     amine: float = 0.5
     release_step: int = 40
-    pairing_ms: float = 15.0
-    tag_ms: float = 40.0
-    amine_ms: float = 20.0
+    pairing_ms: Annotated[float, limits(1, 1e6)] = 15.0
+    tag_ms: Annotated[float, limits(1, 1e6)] = 40.0
+    amine_ms: Annotated[float, limits(1, 1e6)] = 20.0
     floor: float = 0.0001
 
     def __post_init__(self) -> None:
         check_range("the learning rate", self.amine, 0, 100)
-        for name in ("pairing_ms", "tag_ms", "amine_ms"):
-            check_range(name, getattr(self, name), 1, 1e6)
+        super().__post_init__()

@@ -40,26 +40,37 @@ class Synapses:
         starts = np.arange(dense.shape[1] + 1) * len(dense)
         return cls(starts, np.empty(0, np.int32), dense.T.flatten())
 
+    @property
+    def dense(self) -> bool:
+        """Whether every source reaches every target."""
+        return len(self.targets) < len(self.values)
+
     def build(self, sources: int, targets: int) -> Synapses:
-        fan_out = np.diff(self.starts.astype(np.int64))
-        if len(self.targets) or not len(self.values):
-            fits = len(self.targets) == len(self.values)
-            fits &= bool(np.all((self.targets >= 0) & (self.targets < targets)))
-        else:
-            fits = bool(np.all(fan_out == targets))
-        fits = fits and len(fan_out) == sources and self.starts[0] == 0 and fan_out.min() >= 0
-        if not (fits and self.starts[-1] == len(self.values)):
+        if not self._has_shape(sources, targets):
             raise SettingError(f"the weights do not have the shape ({targets}, {sources}).")
         return self
 
     def matrix(self, targets: int) -> Any:
         """(targets, sources) weights: a NumPy array if all to all, else a SciPy sparse matrix."""
-        if len(self.targets) < len(self.values):
+        if self.dense:
             return self.values.reshape(-1, targets).T
         from scipy.sparse import csc_matrix
 
         shape = (targets, len(self.starts) - 1)
         return csc_matrix((self.values, self.targets, self.starts), shape).tocsr()
+
+    def block(self, sources: slice, targets: slice) -> Synapses:
+        """Those from a span of the sources to a span of the targets, each numbered from 0."""
+        if self.dense:
+            values = self.values.reshape(len(self.starts) - 1, -1)[sources, targets]
+            source_count, target_count = values.shape
+            return Synapses(np.arange(source_count + 1) * target_count, self.targets, values.ravel())
+        starts = self.starts[sources.start : sources.stop + 1]
+        sent = slice(starts[0], starts[-1])
+        reached = self.targets[sent]
+        kept = np.flatnonzero((reached >= targets.start) & (reached < targets.stop))
+        kept_starts = np.searchsorted(kept, starts - starts[0])
+        return Synapses(kept_starts, reached[kept] - targets.start, self.values[sent][kept])
 
     def pruned(self) -> Synapses:
         """Without the synapses of weight 0."""
@@ -71,6 +82,16 @@ class Synapses:
         layout = hashlib.sha256(np.ascontiguousarray(self.starts, "<i8").data)
         layout.update(np.ascontiguousarray(self.targets, "<i4").data)
         return layout.hexdigest()[:16]
+
+    def _has_shape(self, sources: int, targets: int) -> bool:
+        starts = self.starts.astype(np.int64, copy=False)
+        if len(starts) != sources + 1 or starts[0] != 0 or starts[-1] != len(self.values):
+            return False
+        fan_out = starts[1:] - starts[:-1]
+        if len(self.targets):
+            in_range = self.targets.min() >= 0 and self.targets.max() < targets
+            return bool(len(self.targets) == len(self.values) and in_range and fan_out.min() >= 0)
+        return bool(np.all(fan_out == (targets if len(self.values) else 0)))
 
 
 @dataclass(frozen=True)
@@ -117,7 +138,8 @@ class RandomWiring:
         drawn = self.first + _draw(np.uint64(self.seed % 2**64), targets, self.fan_in, count)
         values: np.ndarray = np.resize(np.array(self.weights, _dtype(self.weights)), self.fan_in)
         if self.opponent:
-            drawn, values = np.hstack([drawn, drawn + self.opponent]), np.hstack([values, -values])
+            drawn = np.hstack([drawn, drawn + self.opponent])
+            values = np.hstack([values, -values])
         return Synapses(*_by_source(drawn, values, sources))
 
 
@@ -137,12 +159,13 @@ Wiring = Synapses | AllToAll | RandomWiring | OneToOne
 
 
 def _dtype(weights: tuple[float, ...]) -> type:
-    return np.int16 if all(w == int(w) and abs(w) < 2**15 for w in weights) else np.float64
+    fit_int16 = all(weight == int(weight) and abs(weight) < 2**15 for weight in weights)
+    return np.int16 if fit_int16 else np.float64
 
 
 @njit(cache=True)
 def _draw(state: np.uint64, targets: int, fan_in: int, count: int) -> np.ndarray:
-    """A partial Fisher-Yates shuffle per target."""
+    """(targets, fan_in) sources: a partial Fisher-Yates shuffle for each target, driven by SplitMix64."""
     pool = np.arange(count, dtype=np.int32)
     drawn = np.empty((targets, fan_in), np.int32)
     for target in range(targets):
@@ -158,14 +181,17 @@ def _draw(state: np.uint64, targets: int, fan_in: int, count: int) -> np.ndarray
 
 @njit(cache=True)
 def _by_source(drawn: np.ndarray, values: np.ndarray, sources: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The fields of `Synapses`, by a counting sort of each target's `drawn` sources."""
     starts = np.zeros(sources + 1, np.int64)
     for source in drawn.flat:
         starts[source + 1] += 1
     starts = np.cumsum(starts)
     free = starts.copy()
-    targets, weights = np.empty(drawn.size, np.int32), np.empty(drawn.size, values.dtype)
+    targets = np.empty(drawn.size, np.int32)
+    weights = np.empty(drawn.size, values.dtype)
     for target in range(len(drawn)):
         for k, source in enumerate(drawn[target]):
-            targets[free[source]], weights[free[source]] = target, values[k]
+            targets[free[source]] = target
+            weights[free[source]] = values[k]
             free[source] += 1
     return starts, targets, weights

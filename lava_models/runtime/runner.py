@@ -1,8 +1,9 @@
-"""Runs a Lava graph so that it cannot hang or leave anything behind.
+"""Runs a graph in Lava's simulator so that it cannot hang or leave anything behind.
 
 Lava waits for ever when a process fails, and its shared memory outlives a kill. The runner watches
 the processes while it waits, and gives them anonymous memory, which goes when they do. This is
-the only module that touches Lava's private attributes.
+the only module that touches Lava's private attributes. A graph on a chip does not run through it:
+`chip.py` starts that.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ import logging
 import mmap
 import queue
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.util import Finalize
 from types import SimpleNamespace
 from typing import Any
@@ -32,10 +33,15 @@ from lava.magma.runtime.message_infrastructure.multiprocessing import MultiProce
 from lava.magma.runtime.runtime import Runtime  # noqa: E402
 
 POLL_S = 0.1
+"""How often a wait looks for a failed process."""
+
 PIPE_DEPTH = 2
+"""The messages that a pipe holds, so that the host can fill one while the graph reads another."""
 
 
 class _Actors(MultiProcessing):
+    """Lava's child processes, with anonymous shared memory, and tied to their parent's life."""
+
     def start(self) -> None:
         self._smm = SimpleNamespace(
             create_shared_memory=lambda size: SimpleNamespace(buf=memoryview(mmap.mmap(-1, size)))
@@ -165,15 +171,23 @@ def _shut_down(runtime: Any, ports: Sequence[Any], processes: Sequence[Any]) -> 
     for actor in actors:
         actor._pconn.poll = lambda: False  # A killed process may have left half a message.
         actor.join()
-    pipes = [getattr(port, f"external_pipe_csp_{way}_port", None) for port in ports for way in ("send", "recv")]
-    for pipe in filter(None, pipes + runtime._open_ports):
+    for pipe in (*_host_pipes(ports), *runtime._open_ports):
         pipe.join()
         if pipe.thread:
             pipe.thread.join(1)
-        pipe._array, pipe._shm = [], None
+        pipe._array = []
+        pipe._shm = None
     runtime._open_ports.clear()
     runtime._is_started = False
     _forget(processes)
+
+
+def _host_pipes(ports: Sequence[Any]) -> Iterator[Any]:
+    """A port has a pipe only once the runtime has been built."""
+    for port in ports:
+        for name in ("external_pipe_csp_send_port", "external_pipe_csp_recv_port"):
+            if pipe := getattr(port, name, None):
+                yield pipe
 
 
 def _forget(processes: Sequence[Any]) -> None:

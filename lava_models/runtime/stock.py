@@ -1,11 +1,8 @@
-"""A circuit as a graph of Lava's stock processes: what Loihi runs.
-
-Needs only NumPy, SciPy and Lava. It takes the circuit as `Circuit.plain()` gives it.
-"""
+"""A circuit as a graph of Lava's stock processes: what Loihi runs. Jobs carry a copy of this module."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,9 +14,18 @@ from lava.proc.sparse.process import Sparse
 from lava.utils.weightutils import SignMode
 from scipy.sparse import csr_matrix, eye
 
+from lava_models.base.plain import INPUT, PlainCircuit, PlainPopulation, PlainProjection, PlainRule
+
 MAX_EPOCH_STEPS = 63
-EVERYBODY = -2
-"""What a teacher names to teach every neuron."""
+"""The longest learning epoch that the chip has."""
+
+WEIGHT_BITS = 8
+GRADED_BITS = 24
+FULL_DECAY = 4095
+
+TEACHER_WEIGHT = 255
+TEACHER_EXP = 7
+"""With `TEACHER_WEIGHT`, the strongest synapse that a projection can have."""
 
 
 @dataclass
@@ -30,17 +36,28 @@ class Graph:
     takes a spike for each taught neuron, on the last step but one of the view.
     """
 
-    populations: dict[str, Any]
-    connections: list[Any]
-    inputs: list[Any]
-    teachers: list[Any]
-    plastic: list[Any]
+    populations: dict[str, Any] = field(default_factory=dict)
+    connections: list[Any] = field(default_factory=list)
+    inputs: list[Any] = field(default_factory=list)
+    teachers: list[Any] = field(default_factory=list)
+    plastic: list[Any] = field(default_factory=list)
+
+    def connect(self, source: str, connection: Any, target: str) -> None:
+        connection.a_out.connect(self.populations[target].a_in)
+        if source == INPUT:
+            self.inputs.append(connection.s_in)
+        else:
+            self.populations[source].s_out.connect(connection.s_in)
+        self.connections.append(connection)
 
 
-def build(circuit: dict[str, Any], learning: bool = False) -> Graph:
-    """One neuron process per population, and one connection process per projection."""
-    taught = {p["target"] for p in circuit["projections"] if learning and p["rule"]}
-    graph = Graph({}, [], [], [], [])
+def build(circuit: PlainCircuit, learning: bool = False) -> Graph:
+    """One neuron process per population, and one connection process per projection.
+
+    While the graph learns, taught neurons have no fixed synapses, in or out.
+    """
+    taught = {projection["target"] for projection in circuit["projections"] if learning and projection["rule"]}
+    graph = Graph()
     for population in circuit["populations"]:
         if population["name"] in taught:
             neurons, teacher = _taught_neurons(population["size"])
@@ -49,21 +66,15 @@ def build(circuit: dict[str, Any], learning: bool = False) -> Graph:
             neurons = _neurons(population, circuit["steps"])
         graph.populations[population["name"]] = neurons
     for projection in circuit["projections"]:
-        target = graph.populations[projection["target"]]
+        source = projection["source"]
+        target = projection["target"]
         if learning and projection["rule"]:
-            connection = _plastic_connection(projection, circuit["steps"])
-            target.s_out.connect(connection.s_in_bap)
+            connection = _plastic_connection(projection["weights"], projection["rule"], circuit["steps"])
+            graph.populations[target].s_out.connect(connection.s_in_bap)
             graph.plastic.append(connection)
-        elif taught & {projection["source"], projection["target"]}:
-            continue
-        else:
-            connection = _connection(projection)
-        connection.a_out.connect(target.a_in)
-        if projection["source"] in graph.populations:
-            graph.populations[projection["source"]].s_out.connect(connection.s_in)
-        else:
-            graph.inputs.append(connection.s_in)
-        graph.connections.append(connection)
+            graph.connect(source, connection, target)
+        elif source not in taught and target not in taught:
+            graph.connect(source, _fixed_connection(projection), target)
     return graph
 
 
@@ -73,58 +84,82 @@ def replay(spikes: np.ndarray) -> Any:
     One spike circles a ring with a neuron for each step. The very first step is silent, and graded
     spikes keep their top 8 bits.
     """
-    count, exp = len(spikes), max(int(spikes.max()).bit_length() - 8, 0)
-    ring = LIF(shape=(count,), du=4095, dv=0, vth=1, v=128 * (np.arange(count) == 0))
-    onward = Sparse(weights=csr_matrix(2 * np.roll(np.eye(count, dtype=np.int32), 1, axis=0)))
-    table = Sparse(weights=csr_matrix(np.roll(spikes.astype(np.int32) >> exp, -1, axis=0).T), weight_exp=exp)
-    source = GradedVec(shape=spikes.shape[1:], vth=0)
+    steps, inputs = spikes.shape
+    voltages = np.zeros(steps, int)
+    voltages[0] = 128  # Past the threshold of 1 << 6, which starts the ring.
+    ring = LIF(shape=(steps,), du=FULL_DECAY, dv=0, vth=1, v=voltages)
+    onward = Sparse(weights=csr_matrix(2 * np.roll(np.eye(steps, dtype=np.int32), 1, axis=0)))
+
+    weight_exp = max(int(spikes.max()).bit_length() - WEIGHT_BITS, 0)
+    next_spikes = np.roll(spikes.astype(np.int32) >> weight_exp, -1, axis=0)  # A synapse takes a step.
+    table = Sparse(weights=csr_matrix(next_spikes.T), weight_exp=weight_exp)
+    source = GradedVec(shape=(inputs,), vth=0)
+
     ring.s_out.connect([onward.s_in, table.s_in])
     onward.a_out.connect(ring.a_in)
     table.a_out.connect(source.a_in)
     return source.s_out
 
 
-def _neurons(population: dict[str, Any], steps: int) -> Any:
-    """A population with a `lag` is fed through partial sums, and so is reset that much later."""
+def _neurons(population: PlainPopulation, steps: int) -> Any:
     shape = (population["size"],)
     if population["kind"] == "Graded":
         return GradedVec(shape=shape, vth=0)
-    constants = {key: population[key] for key in ("du", "dv", "vth", "bias_mant", "bias_exp")}
-    return LIFReset(shape=shape, reset_interval=steps, reset_offset=1 + population.get("lag", 0), **constants)
+    return LIFReset(
+        shape=shape,
+        du=population["du"],
+        dv=population["dv"],
+        vth=population["vth"],
+        bias_mant=population["bias_mant"],
+        bias_exp=population["bias_exp"],
+        reset_interval=steps,
+        reset_offset=1 + population["lag"],  # Lava counts steps from 1.
+    )
 
 
 def _taught_neurons(size: int) -> tuple[Any, Any]:
-    """Neurons without memory, whose threshold only their teacher can pass."""
-    neurons = LIF(shape=(size,), du=4095, dv=4095, vth=(255 << 7) - 1)
-    teacher = Sparse(weights=csr_matrix(255 * eye(size, dtype=np.int32)), weight_exp=7)
+    """Neurons without memory, and their teacher, which alone can pass their threshold."""
+    neurons = LIF(shape=(size,), du=FULL_DECAY, dv=FULL_DECAY, vth=(TEACHER_WEIGHT << TEACHER_EXP) - 1)
+    teacher = Sparse(weights=csr_matrix(TEACHER_WEIGHT * eye(size, dtype=np.int32)), weight_exp=TEACHER_EXP)
     teacher.a_out.connect(neurons.a_in)
     return neurons, teacher
 
 
-def _connection(projection: dict[str, Any]) -> Any:
+def _fixed_connection(projection: PlainProjection) -> Any:
     weights = projection["weights"].astype(np.int32)
-    options = {"weight_exp": projection["weight_exp"], "num_message_bits": 24 * projection["graded"]}
+    weight_exp = projection["weight_exp"]
+    message_bits = GRADED_BITS if projection["graded"] else 0
     if not isinstance(weights, np.ndarray):
         if not weights.nnz:  # Lava cannot hold a matrix without entries.
             weights = csr_matrix(([0], ([0], [0])), weights.shape, np.int32)
-        return Sparse(weights=csr_matrix(weights), **options)
-    if weights.min() >= 0 and weights.max() <= 1:
-        # Lava keeps the top bits of a weight, so one bit is stored as 128 and scaled back.
-        weights = weights << 7
-        options.update(num_weight_bits=1, weight_exp=projection["weight_exp"] - 7)
-    return Dense(weights=weights, **options)
-
-
-def _plastic_connection(projection: dict[str, Any], steps: int) -> Any:
-    """One learning epoch per view. The weight exponent keeps the sources from firing the target."""
-    rule = projection["rule"]
-    # A term's factor has few bits, so the change is written as a sum of powers of two.
-    sign, size = "-" if rule["change"] < 0 else "+", abs(rule["change"])
-    terms = "".join(f"{sign}2^{bit}*y0*x0" for bit in range(8) if size >> bit & 1).lstrip("+")
-    change = "-2^0*y0*x0*(w-1)" if rule["one_bit"] else terms or "0*y0*x0"
-    return LearningDense(
-        weights=projection["weights"].astype(np.int32),
-        learning_rule=Loihi2FLearningRule(dw=change, t_epoch=steps),
-        sign_mode=SignMode.EXCITATORY,
-        weight_exp=-8,
+        return Sparse(weights=csr_matrix(weights), weight_exp=weight_exp, num_message_bits=message_bits)
+    if weights.min() < 0 or weights.max() > 1:
+        return Dense(weights=weights, weight_exp=weight_exp, num_message_bits=message_bits)
+    shift = WEIGHT_BITS - 1  # Lava keeps the top bits of a weight, so one bit is stored as 128 and scaled back.
+    return Dense(
+        weights=weights << shift, num_weight_bits=1, weight_exp=weight_exp - shift, num_message_bits=message_bits
     )
+
+
+def _plastic_connection(weights: np.ndarray, rule: PlainRule, steps: int) -> Any:
+    """One learning epoch per view. The weight exponent keeps the sources from firing the target."""
+    return LearningDense(
+        weights=weights.astype(np.int32),
+        learning_rule=Loihi2FLearningRule(dw=_weight_change(rule), t_epoch=steps),
+        sign_mode=SignMode.EXCITATORY,
+        weight_exp=-WEIGHT_BITS,
+    )
+
+
+def _weight_change(rule: PlainRule) -> str:
+    """In Lava's notation, where x0 and y0 say whether the source and the target fired.
+
+    A term's factor has few bits, so the change is written as a sum of powers of two.
+    """
+    if rule["one_bit"]:
+        return "-2^0*y0*x0*(w-1)"
+    change = rule["change"]
+    if not change:
+        return "0*y0*x0"
+    terms = [f"2^{bit}*y0*x0" for bit in range(WEIGHT_BITS) if abs(change) & (1 << bit)]
+    return "+".join(terms) if change > 0 else "-" + "-".join(terms)

@@ -52,14 +52,16 @@ def test_netx_runs_an_export_with_the_same_spikes(model, frames, second_frames, 
 
     memory = kenyon.learn(frames[:20], "panorama", model, "direct", settings={"kc_count": 2000})
     circuit = memory.contents.network
-    export(circuit, tmp_path / "route.net", "netx")
-    spikes = memory.contents.encoder.start(scan=False).encode(next(iter(memory.views(second_frames[::40]))).grids)
-    net = netx.hdf5.Network(
-        str(tmp_path / "route.net"), reset_interval=circuit.steps, input_message_bits=16 * circuit.graded_input
-    )
+    path = tmp_path / "route.net"
+    export(circuit, path, "netx")
+    views = next(iter(memory.views(second_frames[::40])))
+    spikes = memory.contents.encoder.start(scan=False).encode(views.grids)
+    input_bits = 16 if circuit.graded_input else 0
+    net = netx.hdf5.Network(str(path), reset_interval=circuit.steps, input_message_bits=input_bits)
     for layer in net.layers:
         layer.neuron.proc_params.overwrite("reset_offset", 1)
-    source, sink = GradedVec(shape=net.inp.shape, vth=0), GradedVec(shape=net.out.shape, vth=0)
+    source = GradedVec(shape=net.inp.shape, vth=0)
+    sink = GradedVec(shape=net.out.shape, vth=0)
     source.s_out.connect(net.inp)
     net.out.connect(sink.a_in)
     with closing(Runner(source, [source.a_in, sink.s_out])) as runner:
