@@ -16,8 +16,14 @@ from lava_models.base.errors import SettingError
 from lava_models.base.files import replacing
 
 FORMAT_VERSION = 1
-PAPER_SIZE, PAPER_LAYERS = (180, 45), (4096, 2048, 512, 128, 64)
+PAPER_SIZE = (180, 45)
+PAPER_LAYERS = (4096, 2048, 512, 128, 64)
+
 MAX_WEIGHTS = 500_000_000
+"""2 GB in float32, and over ten times the paper's network."""
+
+PER_LAYER = ("weights", "biases", "decoder_biases")
+"""The fields with an array for each layer. Each is a group in the file."""
 
 
 def standardised(images: np.ndarray) -> np.ndarray:
@@ -43,24 +49,30 @@ class Autoencoder:
     code_spread: float
 
     def __post_init__(self) -> None:
-        widths = [self.size[0] * self.size[1], *map(len, self.weights)]
-        for k, arrays in enumerate(zip(self.weights, self.biases, self.decoder_biases, strict=True)):
-            if [a.shape for a in arrays] != [(widths[k + 1], widths[k]), (widths[k + 1],), (widths[k],)]:
+        inputs = self.size[0] * self.size[1]
+        layers = zip(self.weights, self.biases, self.decoder_biases, strict=True)
+        for k, (weights, bias, decoder_bias) in enumerate(layers):
+            units = len(weights)
+            if weights.shape != (units, inputs) or bias.shape != (units,) or decoder_bias.shape != (inputs,):
                 raise SettingError(f"layer {k} of the autoencoder does not fit the one before it.")
+            inputs = units
 
     def layers(self, images: np.ndarray) -> list[np.ndarray]:
         """The activity of each layer of the encoder, the code last."""
-        activity = [standardised(images)]
-        for k, (weights, bias) in enumerate(zip(self.weights, self.biases, strict=True), 1):
-            summed = activity[-1] @ weights.T + bias
-            activity.append(np.tanh(summed) if k < len(self.weights) else summed)
-        return activity[1:]
+        activity = standardised(images)
+        hidden = []
+        for weights, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
+            activity = np.tanh(activity @ weights.T + bias)
+            hidden.append(activity)
+        return [*hidden, activity @ self.weights[-1].T + self.biases[-1]]
 
     def reconstruct(self, code: np.ndarray) -> np.ndarray:
-        for k in reversed(range(len(self.weights))):
-            code = code @ self.weights[k] + self.decoder_biases[k]
-            code = np.tanh(code) if k else code
-        return code.reshape(-1, *self.size[::-1])
+        """(n, height, width) standardised images."""
+        activity = code
+        for k in range(len(self.weights) - 1, 0, -1):
+            activity = np.tanh(activity @ self.weights[k] + self.decoder_biases[k])
+        width, height = self.size
+        return (activity @ self.weights[0] + self.decoder_biases[0]).reshape(-1, height, width)
 
     @cached_property
     def digest(self) -> str:
@@ -74,7 +86,7 @@ class Autoencoder:
         with replacing(path) as partial, h5py.File(partial, "w") as file:
             file.attrs.update(kenyon_autoencoder=FORMAT_VERSION, size=self.size, code_spread=self.code_spread)
             file["code_mean"] = self.code_mean
-            for name in ("weights", "biases", "decoder_biases"):
+            for name in PER_LAYER:
                 for k, array in enumerate(getattr(self, name)):
                     file[f"{name}/{k}"] = array
 
@@ -85,20 +97,20 @@ class Autoencoder:
         with reading(str(path), "an encoder"), h5py.File(path) as file:
             if file.attrs.get("kenyon_autoencoder") != FORMAT_VERSION:
                 raise SettingError(f"{path} is not an encoder from `kenyon train`, or is from a later Kenyon.")
-            groups = [
-                [file[f"{n}/{k}"] for k in range(len(file["weights"]))] for n in ("weights", "biases", "decoder_biases")
-            ]
-            if sum(dataset.size for group in groups for dataset in group) + file["code_mean"].size > MAX_WEIGHTS:
+            depth = len(file["weights"])
+            names = [f"{group}/{k}" for group in PER_LAYER for k in range(depth)]
+            if sum(file[name].size for name in (*names, "code_mean")) > MAX_WEIGHTS:
                 raise SettingError(f"{path} is past the limit of {MAX_WEIGHTS:,} weights.")
-            weights, biases, decoder_biases = (
-                [np.asarray(dataset, np.float32) for dataset in group] for group in groups
-            )
-            width, height = map(int, file.attrs["size"])
+            width, height = file.attrs["size"]
             return cls(
-                (width, height),
-                weights,
-                biases,
-                decoder_biases,
-                file["code_mean"][()],
-                float(file.attrs["code_spread"]),
+                size=(int(width), int(height)),
+                weights=_read_layers(file["weights"], depth),
+                biases=_read_layers(file["biases"], depth),
+                decoder_biases=_read_layers(file["decoder_biases"], depth),
+                code_mean=file["code_mean"][()],
+                code_spread=float(file.attrs["code_spread"]),
             )
+
+
+def _read_layers(group: h5py.Group, depth: int) -> list[np.ndarray]:
+    return [np.asarray(group[str(k)], np.float32) for k in range(depth)]

@@ -13,16 +13,24 @@ from encoders.autoencoder.network import MAX_WEIGHTS, PAPER_LAYERS, Autoencoder,
 from lava_models.base.errors import BackendError, SettingError
 from lava_models.base.settings import check_range
 
-LEARNING_RATE, BATCH, EPOCHS = 0.001, 100, 10
+# The paper's.
+LEARNING_RATE = 0.001
+BATCH = 100
+EPOCHS = 10
+
+PLAIN_INPUTS = 256
+"""A layer with up to this many inputs learns at the full rate; see `_TorchLayer`."""
+
+CODE_SAMPLES = 500
+"""About this many images give the code's mean and spread."""
 
 
 def require_torch() -> Any:
     try:
         import torch
     except ImportError:
-        raise BackendError(
-            "training an autoencoder needs PyTorch: `pip install torch`, or Kenyon's extra `dl`."
-        ) from None
+        message = "training an autoencoder needs PyTorch: `pip install torch`, or Kenyon's extra `dl`."
+        raise BackendError(message) from None
     return torch
 
 
@@ -37,40 +45,77 @@ def train(
 
     Each image is turned at random whenever it is shown, as a compass will be asked about every heading.
     """
-    torch, (count, height, width) = require_torch(), panoramas.shape
+    torch = require_torch()
+    count, height, width = panoramas.shape
     check_range("epochs", epochs, 1, 100_000)
-    widths = [width * height, *layers]
-    if not layers or min(layers) < 2 or sum(a * b for a, b in pairwise(widths)) > MAX_WEIGHTS:
+    shapes = list(pairwise([width * height, *layers]))
+    if not layers or min(layers) < 2 or sum(inputs * units for inputs, units in shapes) > MAX_WEIGHTS:
         raise SettingError(f"an autoencoder has layers of at least 2 units, and at most {MAX_WEIGHTS:,} weights.")
+
     rng = np.random.default_rng(seed)
-    # Adam moves every weight by about the learning rate at once, which would saturate layers this
-    # wide. So the parameters are kept at unit scale times `gain`, and divided by it where they are used.
-    gains = [max((inputs / 256) ** 0.5, 1.0) for inputs in widths[:-1]]
-    parameters = [
-        torch.tensor(gain * rng.standard_normal((out, inputs), np.float32) / (inputs + out) ** 0.5, requires_grad=True)
-        for gain, (inputs, out) in zip(gains, pairwise(widths), strict=True)
-    ]
-    biases, decoder_biases = ([torch.zeros(n, requires_grad=True) for n in part] for part in (widths[1:], widths[:-1]))
-    optimiser = torch.optim.Adam([*parameters, *biases, *decoder_biases], LEARNING_RATE)
-    batches = [batch for _ in range(epochs) for batch in np.array_split(rng.permutation(count), max(count // BATCH, 1))]
+    network = [_TorchLayer(inputs, units, rng) for inputs, units in shapes]
+    optimiser = torch.optim.Adam([tensor for layer in network for tensor in layer.parameters()], LEARNING_RATE)
+    batches = []
+    for _ in range(epochs):
+        batches += np.array_split(rng.permutation(count), max(count // BATCH, 1))
     for done, batch in enumerate(batches, 1):
-        images = np.stack([np.roll(panoramas[k], rng.integers(width), axis=1) for k in batch])
-        activity = target = torch.from_numpy(standardised(images))
-        for k, weights in enumerate(parameters):
-            activity = activity @ weights.T / gains[k] + biases[k]
-            activity = activity.tanh() if k < len(layers) - 1 else activity
-        for k in reversed(range(len(layers))):
-            activity = activity @ parameters[k] / gains[k] + decoder_biases[k]
-            activity = activity.tanh() if k else activity
+        turned = np.stack([np.roll(panoramas[k], rng.integers(width), axis=1) for k in batch])
+        images = torch.from_numpy(standardised(turned))
         optimiser.zero_grad()
-        (activity - target).square().mean().backward()
+        (_reconstruction(network, images) - images).square().mean().backward()
         optimiser.step()
         if progress:
             progress(done / len(batches))
-    weights, forward, backward = ([t.detach().numpy() for t in part] for part in (parameters, biases, decoder_biases))
-    scaled = [matrix / np.float32(gain) for matrix, gain in zip(weights, gains, strict=True)]
-    trained = Autoencoder((width, height), scaled, forward, backward, np.zeros(layers[-1], np.float32), 1.0)
-    codes = trained.layers(panoramas[:: max(count // 500, 1)])[-1]
-    return replace(
-        trained, code_mean=codes.mean(axis=0), code_spread=max(float((codes - codes.mean(axis=0)).std()), 1e-6)
+    return _in_numpy(network, panoramas)
+
+
+class _TorchLayer:
+    """One tied layer.
+
+    Adam moves every weight by about the learning rate at once, which would saturate layers as wide
+    as the paper's. So the weights are kept `gain` times too large, and divided by it where they are used.
+    """
+
+    def __init__(self, inputs: int, units: int, rng: np.random.Generator) -> None:
+        torch = require_torch()
+        self.gain = max((inputs / PLAIN_INPUTS) ** 0.5, 1.0)
+        weights = self.gain * rng.standard_normal((units, inputs), np.float32) / (inputs + units) ** 0.5
+        self.weights = torch.tensor(weights, requires_grad=True)
+        self.bias = torch.zeros(units, requires_grad=True)
+        self.decoder_bias = torch.zeros(inputs, requires_grad=True)
+
+    def parameters(self) -> list[Any]:
+        return [self.weights, self.bias, self.decoder_bias]
+
+    def encode(self, activity: Any) -> Any:
+        return activity @ self.weights.T / self.gain + self.bias
+
+    def decode(self, activity: Any) -> Any:
+        return activity @ self.weights / self.gain + self.decoder_bias
+
+
+def _reconstruction(network: list[_TorchLayer], images: Any) -> Any:
+    """As in `Autoencoder`, the code and the reconstruction are linear."""
+    activity = images
+    for layer in network[:-1]:
+        activity = layer.encode(activity).tanh()
+    activity = network[-1].encode(activity)
+    for layer in reversed(network[1:]):
+        activity = layer.decode(activity).tanh()
+    return network[0].decode(activity)
+
+
+def _in_numpy(network: list[_TorchLayer], panoramas: np.ndarray) -> Autoencoder:
+    """With the mean and the spread of its code on these images."""
+    count, height, width = panoramas.shape
+    trained = Autoencoder(
+        size=(width, height),
+        weights=[layer.weights.detach().numpy() / np.float32(layer.gain) for layer in network],
+        biases=[layer.bias.detach().numpy() for layer in network],
+        decoder_biases=[layer.decoder_bias.detach().numpy() for layer in network],
+        code_mean=np.zeros(len(network[-1].bias), np.float32),
+        code_spread=1.0,
     )
+    codes = trained.layers(panoramas[:: max(count // CODE_SAMPLES, 1)])[-1]
+    mean = codes.mean(axis=0)
+    return replace(trained, code_mean=mean, code_spread=max(float((codes - mean).std()), 1e-6))

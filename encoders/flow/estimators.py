@@ -9,8 +9,16 @@ import numpy as np
 from numba import njit
 
 SECTORS = 30
+"""Flow is measured in this many equal parts of the ring: 12 degrees, or ten of the paper's 300 rays."""
+
 FLAT = 0.1
 """A sector counts half when its contrast is this share of the mean contrast."""
+
+RIDGE = 1e-6
+"""A share of the diagonal, which keeps the fit solvable where few sectors have contrast."""
+
+TINY = 1e-30
+"""Keeps a blank sector from dividing by 0."""
 
 
 class Babble(NamedTuple):
@@ -44,7 +52,7 @@ class Bilinear:
     @classmethod
     def hebbian(cls, babble: Babble, target: np.ndarray) -> Bilinear:
         """Eq. 20: M is the sum of target x dl/dt l'. The rule leaves its scale open, so that is fitted."""
-        luminance, change = _luminance_and_change(*babble[:3])
+        luminance, change = _luminance_and_change(babble.before, babble.after, babble.dt_s)
         raw = cls((target[:, None] * change).T @ luminance, babble.dt_s)
         estimate = raw.estimate(babble.before, babble.after)
         return cls(raw.matrix * (target @ target) / (estimate @ target), babble.dt_s)
@@ -52,12 +60,10 @@ class Bilinear:
     @classmethod
     def by_descent(cls, babble: Babble, target: np.ndarray, rate: float = 0.3) -> Bilinear:
         """Eq. 9, with the minus sign that descent needs. `rate` is relative to the largest stable one."""
-        luminance, change = _luminance_and_change(*babble[:3])
+        luminance, change = _luminance_and_change(babble.before, babble.after, babble.dt_s)
         power = np.square(luminance).sum(axis=1) * np.square(change).sum(axis=1)
-        return cls(
-            _descend(luminance.astype(np.float32), change.astype(np.float32), target, rate / (power + power.mean())),
-            babble.dt_s,
-        )
+        rates = rate / (power + power.mean())
+        return cls(_descend(luminance.astype(np.float32), change.astype(np.float32), target, rates), babble.dt_s)
 
     def estimate(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
         luminance, change = _luminance_and_change(before, after, self.dt_s)
@@ -71,7 +77,7 @@ class Bilinear:
 
 def servo(estimators: list[Bilinear], view: np.ndarray, goal: np.ndarray, gain: float) -> np.ndarray:
     """Section III-B: the velocity that would turn `view` into the snapshot `goal` in 1 / `gain` seconds."""
-    return np.array([gain * e.dt_s * e.estimate(view, goal) for e in estimators])
+    return np.array([gain * estimator.dt_s * estimator.estimate(view, goal) for estimator in estimators])
 
 
 @njit(cache=True, fastmath=True)
@@ -79,7 +85,8 @@ def _descend(luminance: np.ndarray, change: np.ndarray, target: np.ndarray, rate
     rays = luminance.shape[1]
     matrix = np.zeros((rays, rays), np.float32)
     for sample in range(len(target)):
-        now, estimate = luminance[sample], np.float32(0)
+        now = luminance[sample]
+        estimate = np.float32(0)
         for i in range(rays):
             for j in range(rays):
                 estimate += change[sample, i] * matrix[i, j] * now[j]
@@ -97,8 +104,10 @@ def sector_sums(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.n
     """
     both = before + after
     slope = np.roll(both, -1, axis=-1) - np.roll(both, 1, axis=-1)
-    shape = (*both.shape[:-1], SECTORS, -1)
-    return ((after - before) * slope).reshape(shape).sum(axis=-1), (slope * slope).reshape(shape).sum(axis=-1)
+    by_sector = (*both.shape[:-1], SECTORS, -1)
+    correlation = ((after - before) * slope).reshape(by_sector).sum(axis=-1)
+    contrast = (slope * slope).reshape(by_sector).sum(axis=-1)
+    return correlation, contrast
 
 
 @dataclass(frozen=True)
@@ -115,29 +124,38 @@ class Normalised:
     @classmethod
     def learn(cls, babble: Babble) -> Normalised:
         """Quadratic terms are fitted too, and dropped, so that the fields are right at the centre."""
-        flow, weight = cls._flow(babble.before, babble.after)
-        heading, left = babble.heading_rad, babble.left_m
-        terms = np.column_stack(
-            [np.ones_like(left), heading, left, babble.velocity[:, 0], heading**2, left**2, heading * left]
-        )
-        fits = [
-            np.linalg.solve((terms.T * w) @ terms, (terms.T * w) @ f) for f, w in zip(flow.T, weight.T, strict=True)
-        ]
-        return cls(np.array(fits).T[:4])
+        flow, weight = _flow_and_weight(babble.before, babble.after)
+        heading = babble.heading_rad
+        left = babble.left_m
+        rotation = babble.velocity[:, 0]
+        linear = [np.ones_like(left), heading, left, rotation]
+        terms = np.column_stack([*linear, heading**2, left**2, heading * left])
+        fits = []
+        for sector in range(SECTORS):
+            weighted = terms.T * weight[:, sector]
+            fits.append(np.linalg.solve(weighted @ terms, weighted @ flow[:, sector]))
+        return cls(np.array(fits).T[: len(linear)])
 
     def estimate(self, before: np.ndarray, after: np.ndarray, rotation_rad_s: float) -> np.ndarray:
-        """(heading in rad, m to the left), given the robot's own rotation."""
-        flow, weight = self._flow(before, after)
-        weighted = self.fields[:3] * weight
-        normal = weighted @ self.fields[:3].T
+        """(heading in rad, m to the left), given the robot's own rotation.
+
+        The size of the centred flow is fitted too, and dropped, so that a change of speed is not taken for either.
+        """
+        flow, weight = _flow_and_weight(before, after)
         if not weight.any():
             return np.zeros(2)
-        ridge = 1e-6 * np.diag(np.diag(normal))
-        return np.linalg.solve(normal + ridge, weighted @ (flow - self.fields[0] - rotation_rad_s * self.fields[3]))[1:]
+        centred, per_heading, per_left, per_rotation = self.fields
+        basis = np.array([centred, per_heading, per_left])
+        weighted = basis * weight
+        normal = weighted @ basis.T
+        normal += RIDGE * np.diag(np.diag(normal))
+        _, heading_rad, left_m = np.linalg.solve(normal, weighted @ (flow - centred - rotation_rad_s * per_rotation))
+        return np.array([heading_rad, left_m])
 
-    @staticmethod
-    def _flow(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        correlation, contrast = sector_sums(before, after)
-        return correlation / (contrast + 1e-30), contrast / (
-            contrast + FLAT * contrast.mean(axis=-1, keepdims=True) + 1e-30
-        )
+
+def _flow_and_weight(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Per sector. The weight goes from 0 for a blank wall towards 1."""
+    correlation, contrast = sector_sums(before, after)
+    flow = correlation / (contrast + TINY)
+    weight = contrast / (contrast + FLAT * contrast.mean(axis=-1, keepdims=True) + TINY)
+    return flow, weight

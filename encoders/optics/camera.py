@@ -14,6 +14,9 @@ from lava_models.base.settings import from_plain, read_toml
 
 MAX_SENSOR_SIDE = 8192
 
+ROWS_PER_RING_PIXEL = 3
+"""An unwrapped mirror view has this many rows for each pixel of the ring's width: 360 x 66 for `navdataset`."""
+
 
 @dataclass(frozen=True)
 class Mirror:
@@ -34,13 +37,26 @@ class Mirror:
         if not 0 <= self.inner_radius <= self.outer_radius - 2:
             raise SettingError("the mirror needs 0 <= inner_radius <= outer_radius - 2.")
 
+    def check_fits(self, size: tuple[int, int]) -> None:
+        """The edge of a sensor of (width, height) may cut the outer half of the ring, and no more."""
+        middle_radius = (self.inner_radius + self.outer_radius) / 2
+        for centre, side in zip(self.centre, size, strict=True):
+            if not middle_radius <= centre <= side - middle_radius:
+                ring = f"the mirror's ring (centre {self.centre}, radius {self.outer_radius:g})"
+                raise RecordingError(f"{ring} does not fit a sensor of {_by(size)} pixels. Check the camera.")
+
     def unwrap(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where pixels fall in the panorama, as fractions across and down; on the ring, 0 to 1."""
-        dx, dy = x - self.centre[0], y - self.centre[1]
-        right_deg = np.degrees(np.arctan2(dx, -dy)) - self.ahead_deg
-        across = ((right_deg if self.clockwise else -right_deg) + 180) % 360 / 360
+        centre_x, centre_y = self.centre
+        dx = x - centre_x
+        dy = y - centre_y
+        clockwise_deg = np.degrees(np.arctan2(dx, -dy)) - self.ahead_deg
+        right_deg = clockwise_deg if self.clockwise else -clockwise_deg
+        # A tiny negative angle leaves a remainder of exactly 360.
+        across = (right_deg + 180) % 360 / 360 % 1
         outward = (np.hypot(dx, dy) - self.inner_radius) / (self.outer_radius - self.inner_radius)
-        return across % 1, 1 - outward if self.outer_is_top else outward
+        down = 1 - outward if self.outer_is_top else outward
+        return across, down
 
 
 @dataclass(frozen=True)
@@ -68,16 +84,7 @@ class Camera:
         if self.size and not all(1 <= side <= MAX_SENSOR_SIDE for side in self.size):
             raise RecordingError(f"a sensor has 1 to {MAX_SENSOR_SIDE} pixels a side, not {_by(self.size)}.")
         if self.size and self.mirror:
-            self._check_ring(self.size, self.mirror)
-
-    @staticmethod
-    def _check_ring(size: tuple[int, int], mirror: Mirror) -> None:
-        middle = (mirror.inner_radius + mirror.outer_radius) / 2
-        if any(not middle <= c <= side - middle for c, side in zip(mirror.centre, size, strict=True)):
-            raise RecordingError(
-                f"the mirror's ring (centre {mirror.centre}, radius {mirror.outer_radius:g}) does "
-                f"not fit a sensor of {_by(size)} pixels. Check the camera."
-            )
+            self.mirror.check_fits(self.size)
 
     @property
     def wraps(self) -> bool:
@@ -88,7 +95,7 @@ class Camera:
     def unwrapped_size(self) -> tuple[int, int]:
         """(width, height) of the view before pooling: a degree per column behind a mirror."""
         if self.mirror:
-            return 360, 3 * round(self.mirror.outer_radius - self.mirror.inner_radius)
+            return 360, ROWS_PER_RING_PIXEL * round(self.mirror.outer_radius - self.mirror.inner_radius)
         assert self.size
         return self.size
 
@@ -113,7 +120,8 @@ class Camera:
         if self.mirror:
             across, down = self.mirror.unwrap(x, y)
         else:
-            across, down = (x + 0.5) / width, (y + 0.5) / height
+            across = (x + 0.5) / width
+            down = (y + 0.5) / height
         cell = np.floor(down * rows) * columns + np.floor(across * columns)
         return np.where((down >= 0) & (down < 1), cell, -1).astype(np.int32)
 

@@ -10,6 +10,9 @@ import numpy as np
 from encoders.autoencoder.code import Code, as_views
 from lava_models.base.settings import Settings, check_range, limits
 
+MAX_HEADINGS = 1025
+"""Every column of the widest grid, and one more, as both ends of a full scan meet."""
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ScanningEncoder(Settings):
@@ -32,7 +35,7 @@ class ScanningEncoder(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_range("the number of straight-ahead headings", self.shifts.count(0), 1, 1)
-        check_range("the number of headings", len(self.shifts), 1, 1025)
+        check_range("the number of headings", len(self.shifts), 1, MAX_HEADINGS)
 
     @property
     def inputs(self) -> int:
@@ -45,15 +48,12 @@ class ScanningEncoder(Settings):
         return _BehindAutoencoder(self, shifts) if self.code else self.at(shifts)
 
     def at(self, shifts: tuple[int, ...]) -> RunningEncoder:
+        """Starts this kind of encoder at these headings, with no autoencoder before it."""
         raise NotImplementedError
 
     def spikes(self, features: np.ndarray) -> np.ndarray:
         """(presentations, steps, inputs): uint8, or int16 where spikes are graded."""
         raise NotImplementedError
-
-    def float_input(self, features: np.ndarray) -> np.ndarray:
-        """What a float reference of the circuit takes in place of `spikes`."""
-        return self.spikes(features).astype(float)
 
     def turned(self, grids: np.ndarray, shifts: tuple[int, ...], width: int) -> np.ndarray:
         """(views, headings, ..., width): the middle columns of each grid at each heading."""
@@ -65,10 +65,12 @@ class RunningEncoder:
     """An encoder with whatever it keeps from one view to the next. Views must come in order."""
 
     def __init__(self, settings: ScanningEncoder, shifts: tuple[int, ...]) -> None:
-        self.settings, self.shifts, self.headings = settings, shifts, len(shifts)
+        self.settings = settings
+        self.shifts = shifts
+        self.headings = len(shifts)
 
     def features(self, views: np.ndarray) -> np.ndarray:
-        """(views, headings, ...): what the spikes code, and what a float reference takes."""
+        """(views, headings, ...): what the spikes code."""
         raise NotImplementedError
 
     def encode(self, views: np.ndarray) -> np.ndarray:
@@ -88,6 +90,9 @@ class _BehindAutoencoder(RunningEncoder):
 
     def features(self, views: np.ndarray) -> np.ndarray:
         # One view at a time: a product's rounding must not depend on how views are batched.
-        scans = (np.stack([np.roll(view, shift, axis=-1) for shift in self.shifts]) for view in views)
-        codes = np.stack([as_views(self._autoencoder, scan) for scan in scans], axis=1)
-        return np.concatenate([e.features(c) for e, c in zip(self._encoders, codes, strict=True)], axis=1)
+        codes_by_heading = np.stack([self._codes_of_scan(view) for view in views], axis=1)
+        features = [encoder.features(codes) for encoder, codes in zip(self._encoders, codes_by_heading, strict=True)]
+        return np.concatenate(features, axis=1)
+
+    def _codes_of_scan(self, view: np.ndarray) -> np.ndarray:
+        return as_views(self._autoencoder, np.stack([np.roll(view, shift, axis=-1) for shift in self.shifts]))
