@@ -88,3 +88,9 @@ def test_compartments_are_joined_in_order_and_made_anew_untaught(longrange):
     both = joined(first, blank.with_learned(later.reshape(2, -1)))
     assert (both.sizes["mbon_rear"], both.sizes["active_rear"]) == (5, 1)
     np.testing.assert_array_equal(Network(both).weights(), np.concatenate([earlier, later], axis=2).reshape(2, -1))
+
+
+def test_a_kc_has_no_leak_and_its_threshold_waits_for_the_strobe():
+    circuit = longrange_circuit(cells=6, lobes=1, kc_count=4, fan_in=9, threshold=5.7, compartments=1, steps=5, seed=0)
+    assert constants(circuit.neurons["kc_front"]) == (4095, 0, 2 * 5 + 254)
+    assert len(circuit.synapses[0].values) == 4 * 6 * 2  # No KC hears more cells than there are.

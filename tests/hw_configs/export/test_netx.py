@@ -82,3 +82,12 @@ def test_what_netx_cannot_hold_is_refused(tmp_path, circuit, message):
 def test_another_format_is_refused(tmp_path):
     with pytest.raises(SettingError, match="netx or nir, not 'onnx'"):
         export(two_lobes(), tmp_path / "out", "onnx")
+
+
+def test_weights_of_both_signs_reach_254(tmp_path):
+    def signed(weights, weight_exp):
+        return Circuit(2, 4, [Population("a", 1, NEURON)], [Projection(INPUT, "a", weights, weight_exp)], "a")
+
+    export(signed([[-254, 2]], 0), tmp_path / "out", "netx")
+    with pytest.raises(SettingError, match="more than netx's 8 bits"):
+        export(signed([[-128, 2]], 1), tmp_path / "out", "netx")
