@@ -10,12 +10,12 @@ import numpy as np
 from encoders.events.denoise import KEPT, Denoiser, Denoising
 from encoders.events.ordering import Orderer
 from encoders.optics.camera import Camera
-from encoders.optics.pooling import FramePooler
+from encoders.optics.pooling import FramePooler, unwrapped_pixels
 from encoders.optics.views import ViewSettings
 from encoders.recording import IMAGES, Frame, Recording, Wanted, every
 from lava_models.base.errors import SettingError
 
-NO_FILTERS = Denoising(0, 0, 0, 0)
+NO_FILTERS = Denoising(background_ms=0, refractory_ms=0, hot_ratio=0, flash_ratio=0)
 
 
 class Cleaned(Recording):
@@ -25,31 +25,38 @@ class Cleaned(Recording):
         super().__init__(raw.name)
         if (mask or unwrap) and not camera.mirror:
             raise SettingError("masking and unwrapping need a camera with a mirror; see `kenyon calibrate`.")
-        self._raw, self._camera, self._unwrap = raw, camera, unwrap
-        self.sensor, self.frame_streams, self.unread = raw.sensor, raw.frame_streams, raw.unread
-        self.size, self.unwrapped = camera.unwrapped_size if unwrap else raw.size, unwrap or raw.unwrapped
-        self._cells = camera.cells(*camera.unwrapped_size)
+        self._raw = raw
+        self._camera = camera
+        self._unwrap = unwrap
+        self.sensor = raw.sensor
+        self.frame_streams = raw.frame_streams
+        self.unread = raw.unread
+        self.size = camera.unwrapped_size if unwrap else raw.size
+        self.unwrapped = unwrap or raw.unwrapped
         self.dropped: Counter[str] = Counter()
-        visible = (self._cells >= 0) | (not (mask or unwrap))
+        self._pixels = unwrapped_pixels(camera)
+        visible = self._pixels >= 0 if mask or unwrap else np.ones(self._pixels.shape, bool)
         self.denoiser = Denoiser(Denoising() if denoise else NO_FILTERS, visible, self.dropped, raw.name)
 
     def events(self) -> Iterator[np.ndarray]:
+        width, _ = self._camera.unwrapped_size
         for events in self._ordered():
-            self.done, kept = self._raw.done, events[self.denoiser.judge(events) == KEPT]
+            self.done = self._raw.done
+            kept = events[self.denoiser.judge(events) == KEPT]
             if self._unwrap:
-                kept["y"], kept["x"] = np.divmod(self._cells[kept["y"], kept["x"]], self._camera.unwrapped_size[0])
+                kept["y"], kept["x"] = np.divmod(self._pixels[kept["y"], kept["x"]], width)
             yield kept
 
     def frames(self, wanted: Wanted = every, stream: str = IMAGES) -> Iterator[Frame]:
         """Frames of the mirror are unwrapped to grey; depth and other cameras are left as they are."""
-        pooler = FramePooler(self._camera, *self._camera.unwrapped_size, self.name) if self._unwrap else None
-        for frame in self._raw.frames(wanted, stream):
-            if pooler and stream == IMAGES and frame.image.shape[1::-1] == self._camera.size:
-                grey = pooler.pool(frame.image)
-                frame = frame._replace(
-                    image=grey if frame.image.dtype.kind == "f" else grey.round().astype(frame.image.dtype)
-                )
-            yield frame
+        frames = self._raw.frames(wanted, stream)
+        if not (self._unwrap and stream == IMAGES):
+            yield from frames
+            return
+        pooler = FramePooler(self._camera, *self._camera.unwrapped_size, self.name)
+        for frame in frames:
+            height, width = frame.image.shape[:2]
+            yield _unwrapped(frame, pooler) if (width, height) == self._camera.size else frame
 
     def fixes(self) -> np.ndarray:
         return self._raw.fixes()
@@ -62,3 +69,11 @@ class Cleaned(Recording):
         for chunk in self._raw.events():
             yield from orderer.push(chunk)
         yield from orderer.flush()
+
+
+def _unwrapped(frame: Frame, pooler: FramePooler) -> Frame:
+    """A frame of whole numbers keeps its type."""
+    image = pooler.pool(frame.image)
+    if frame.image.dtype.kind != "f":
+        image = image.round().astype(frame.image.dtype)
+    return frame._replace(image=image)

@@ -5,6 +5,7 @@ import numpy as np
 import kenyon
 from eval.sim.scenes import Scene
 from eval.sim.track import Track
+from kenyon.backends.session import KernelSession
 
 kenyon.import_lava()  # Before any import from Lava.
 
@@ -14,39 +15,45 @@ from lava.proc.dense.process import Dense  # noqa: E402
 from lava.proc.io import sink, source  # noqa: E402
 from lava.proc.lif.process import LIF  # noqa: E402
 
-from encoders.cleaning import Cleaned  # noqa: E402
+END_S = 0.5
 
 if __name__ == "__main__":
     ride = Scene.along(Track.winding(30)).ride()
     memory = kenyon.learn(ride, camera="navdataset")
     encoder, network = memory.processes()
-    steps = encoder.steps_per_view
 
-    # Five views of 100 ms, as images of the unwrapped events in each step; then a view to flush them.
-    events = np.concatenate(list(Cleaned(ride, ride.camera, mask=True, denoise=True, unwrap=True).events()))
-    step = (events["t"] - events["t"][0]) * steps // 100_000
-    events, step = events[step < 5 * steps], step[step < 5 * steps]
-    images = np.zeros((*encoder.events_in.shape, 6 * steps), np.int32)
-    np.add.at(images, (events["y"], events["x"], step), 1)
+    # The start of the ride, as what each of the encoder's ports takes in each step.
+    port_data = encoder.port_data(ride, end_s=END_S)
+    for port, data in port_data.items():
+        source.RingBuffer(data=data).s_out.connect(port)
+    steps = port_data[encoder.events_in].shape[-1]
 
-    camera = source.RingBuffer(data=images)
     dense = Dense(weights=np.random.default_rng(0).integers(0, 4, (10, *encoder.s_out.shape)))
     lif = LIF(shape=(10,), du=4095, dv=1024, vth=400)
-    own_spikes, response = (sink.RingBuffer(shape=p.s_out.shape, buffer=6 * steps) for p in (lif, network))
-    camera.s_out.connect(encoder.events_in)
+    own_sink = sink.RingBuffer(shape=lif.s_out.shape, buffer=steps)
+    network_sink = sink.RingBuffer(shape=network.s_out.shape, buffer=steps)
     encoder.s_out.connect([network.s_in, dense.s_in])
     dense.a_out.connect(lif.a_in)
-    lif.s_out.connect(own_spikes.a_in)
-    network.s_out.connect(response.a_in)
+    lif.s_out.connect(own_sink.a_in)
+    network.s_out.connect(network_sink.a_in)
 
-    camera.run(RunSteps(6 * steps), Loihi2SimCfg(select_tag="fixed_pt"))
-    spikes, overlaps = own_spikes.data.get(), response.data.get()
-    camera.stop()
+    encoder.run(RunSteps(steps), Loihi2SimCfg(select_tag="fixed_pt"))
+    own_spikes = own_sink.data.get()
+    output = network_sink.data.get()
+    matrices = network.weight_matrices()
+    encoder.stop()
 
-    compartments = len(memory.contents.routes[0].starts)
-    best = overlaps[:compartments, -steps:].sum(axis=1).argmax()
-    place = memory.contents.routes[0].starts[best]
-    print(
-        f"{'ok' if spikes.any() and place <= 6 else 'wrong'}: {spikes.sum():.0f} spikes of our own; view 4 is near "
-        f"taught view {place}"
-    )
+    # A view's response is the sum over its steps, and comes one view late.
+    responses = output.T.reshape(-1, encoder.steps_per_view, len(output)).sum(axis=1)[1:]
+    views = np.concatenate([batch.grids for batch in memory.views(ride, end_s=END_S)])
+    straight_ahead = KernelSession(memory.contents, network.circuit, scan=False)
+    as_in_recall = np.array_equal(responses, np.concatenate(list(straight_ahead.respond(views)))[:, 0])
+
+    names = [projection.name for projection in network.circuit.projections]
+    taught = matrices[names.index("kc_front -> mbon_front")]  # (compartments, KCs)
+    place = memory.contents.routes[0].starts[responses[4, : len(taught)].argmax()]
+
+    right = as_in_recall and own_spikes.any() and taught.any() and place <= 6
+    print(f"{'ok' if right else 'wrong'}: the responses {'equal' if as_in_recall else 'differ from'} those of recall.")
+    print(f"View 4 is near taught view {place}, of {len(taught)} compartments with {taught.sum()} taught synapses.")
+    print(f"Our own layer sent {own_spikes.sum():.0f} spikes.")

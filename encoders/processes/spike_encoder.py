@@ -1,8 +1,9 @@
-"""From unwrapped events to vPN spikes, as a Lava process."""
+"""From events or frames to vPN spikes, as a Lava process."""
+
+from typing import Any
 
 import numpy as np
 from lava.magma.core.decorator import implements, requires, tag
-from lava.magma.core.model.py.model import PyLoihiProcessModel
 from lava.magma.core.model.py.ports import PyInPort, PyOutPort
 from lava.magma.core.model.py.type import LavaPyType
 from lava.magma.core.process.ports.ports import InPort, OutPort
@@ -11,79 +12,145 @@ from lava.magma.core.resources import CPU
 from lava.magma.core.sync.protocols.loihi_protocol import LoihiProtocol
 
 from encoders.optics.camera import Camera
-from encoders.optics.pooling import area_resize
+from encoders.optics.steps import EventAssembler, FrameAssembler, event_steps, frame_steps
 from encoders.optics.views import ViewSettings
+from encoders.readers import Source, open_recording
 from encoders.spiking.scanning import ScanningEncoder
-from lava_models.processes.mushroom_body import padded
+from lava_models.base.errors import SettingError
+from lava_models.processes.ports import in_port, padded
+from lava_models.processes.shared_state import SHARED, SharedStateModel, SharedVar
 
 
 class SpikeEncoder(AbstractProcess):
-    """Takes unwrapped events and sends vPN spikes, one step per Lava step.
+    """Takes events or frames and sends vPN spikes: one step per Lava step, or with `batch`, that many views.
 
-    `events_in` takes a (height, width) image of the events in each pixel, or of brightness. The
-    images of `steps_per_view` steps add up to a view, whose spikes leave `s_out` during the next
-    `steps_per_view` steps.
+    Without `batch`, the images of `steps_per_view` steps make a view, whose spikes leave during the next
+    `steps_per_view` steps. Events add up. A frame may come in one of the steps or in each: the view is the mean
+    of the images that are not black. `port_data` gives what to send for a recording.
+        events_in: the events in each pixel of the unwrapped view, or its brightness; (height, width).
+        background_in: for events, how many the background filter dropped, which the trace needs in a stop; (1,).
+        frame_in: for frames, the camera's own grey image, not unwrapped; (height, width).
+        s_out: the spikes; (inputs,).
+
+    With `batch`, views come pooled and traced, as `Memory.views` gives them, and leave in the same Lava step.
+    With `scan`, each is encoded at every heading.
+        views_in: (batch, slices, rows, columns).
+        padding_in: how many views at the batch's end are to be skipped; (1,).
+        s_out: (batch x headings, steps, inputs).
+
+    A port that is not connected reads zeros.
+
+    Variables:
+        view: the latest view that was encoded.
+        trace: what the next view of events keeps a share of. Set it to 0 to begin another ride.
     """
 
-    def __init__(self, encoder: ScanningEncoder, view_settings: ViewSettings, camera: Camera) -> None:
-        super().__init__(encoder=encoder, view_settings=view_settings)
+    def __init__(
+        self,
+        encoder: ScanningEncoder,
+        view_settings: ViewSettings,
+        camera: Camera,
+        *,
+        batch: int | None = None,
+        scan: bool = False,
+    ) -> None:
+        super().__init__(batch=batch)
+        if batch is not None and batch < 1:
+            raise SettingError(f"a batch has at least one view, not {batch}.")
+        if scan and not batch:
+            raise SettingError("a scan needs a batch, as a view's steps leave no time for other headings.")
+        assert camera.size
         self.steps_per_view = encoder.steps
-        self.events_in = InPort(shape=camera.unwrapped_size[::-1])
-        self.s_out = OutPort(shape=(encoder.inputs,))
+        self._view_settings = view_settings
+        self._camera = camera
+        takes_events = not batch and view_settings.sensor == "events"
+        takes_frames = not batch and view_settings.sensor == "frames"
+
+        # Whatever can fail does so here: Lava would wait for ever for a process model that has failed.
+        running = encoder.start(scan)
+        self.proc_params["running"] = running
+        if takes_events:
+            self.proc_params["assembler"] = EventAssembler(camera, view_settings, encoder.steps)
+        if takes_frames:
+            self.proc_params["assembler"] = FrameAssembler(camera, view_settings)
+
+        self.events_in = in_port(camera.unwrapped_size[::-1], used=not batch)
+        self.background_in = in_port((1,), used=takes_events)
+        self.frame_in = in_port(camera.size[::-1], used=takes_frames)
+        self.views_in = in_port((batch or 0, *view_settings.shape), used=bool(batch))
+        self.padding_in = in_port((1,), used=bool(batch))
+        presentations = (batch * running.headings, encoder.steps) if batch else ()
+        self.s_out = OutPort(shape=(*presentations, encoder.inputs))
+
+        self.view = SharedVar(np.zeros(view_settings.shape, np.float32))
+        self.trace = SharedVar(np.zeros(view_settings.shape, np.float32))
+
+    def port_data(self, source: Source, **options: Any) -> dict[InPort, np.ndarray]:
+        """What to send to each port, so that the spikes are exactly those that `recall` has straight ahead.
+
+        Time is the last axis, as Lava's `RingBuffer` has it. A blank view at the end lets the last spikes out.
+        It is all held in memory, so read a long ride in parts; keyword `options` are those of `ReadOptions`.
+        Under Lava's tag `fixed_pt` a `RingBuffer` sends whole numbers, which frames in colour or floats are not.
+        """
+        if self.proc_params["batch"]:
+            raise SettingError("an encoder with a batch takes the views of `Memory.views`.")
+        ride = (open_recording(source, **options), self._camera, self._view_settings, self.steps_per_view)
+        if self._view_settings.sensor == "frames":
+            return {self.frame_in: self._for_ring_buffer(frame_steps(*ride))}
+        images, background = event_steps(*ride)
+        return {self.events_in: self._for_ring_buffer(images), self.background_in: self._for_ring_buffer(background)}
+
+    def _for_ring_buffer(self, steps: np.ndarray) -> np.ndarray:
+        return np.moveaxis(padded(steps, len(steps) + self.steps_per_view), 0, -1)
 
 
 @implements(proc=SpikeEncoder, protocol=LoihiProtocol)
 @requires(CPU)
 @tag("fixed_pt", "floating_pt", "bit_accurate_loihi")
-class PySpikeEncoder(PyLoihiProcessModel):
+class PySpikeEncoder(SharedStateModel):
     events_in = LavaPyType(PyInPort.VEC_DENSE, np.float32)
-    s_out = LavaPyType(PyOutPort.VEC_DENSE, np.int32)
-
-    def __init__(self, proc_params: dict) -> None:
-        super().__init__(proc_params)
-        encoder, view_settings = proc_params["encoder"], proc_params["view_settings"]
-        self.running = encoder.start(scan=False)
-        self.view = np.zeros(view_settings.shape, np.float32)
-        self.spikes = np.zeros((encoder.steps, encoder.inputs), np.uint8)
-
-    def run_spk(self) -> None:
-        steps = len(self.spikes)
-        phase = (self.time_step - 1) % steps
-        self.s_out.send(self.spikes[phase])
-        image = self.events_in.recv().astype(np.float32)
-        self.view[phase * len(self.view) // steps] += area_resize(image, (self.view.shape[2], self.view.shape[1]))
-        if phase == steps - 1:
-            self.spikes = self.running.encode(self.view[None])
-            self.view[:] = 0
-
-
-class BatchSpikeEncoder(AbstractProcess):
-    """Encodes up to `capacity` pooled views per Lava step; `count_in` says how many.
-
-    `s_out` sends the bytes of their spikes, whose type depends on the encoder.
-    """
-
-    def __init__(self, encoder: ScanningEncoder, view_settings: ViewSettings, capacity: int, scan: bool) -> None:
-        running = encoder.start(scan)
-        super().__init__(running=running)
-        self.count_in = InPort(shape=(1,))
-        self.views_in = InPort(shape=(capacity, *view_settings.shape))
-        spike_bytes = encoder.start(scan=False).encode(np.zeros((1, *view_settings.shape), np.float32)).itemsize
-        self.s_out = OutPort(shape=(capacity * running.headings * encoder.steps, encoder.inputs * spike_bytes))
-
-
-@implements(proc=BatchSpikeEncoder, protocol=LoihiProtocol)
-@requires(CPU)
-class PyBatchSpikeEncoder(PyLoihiProcessModel):
-    count_in = LavaPyType(PyInPort.VEC_DENSE, np.int64)
+    background_in = LavaPyType(PyInPort.VEC_DENSE, np.int32)
+    frame_in = LavaPyType(PyInPort.VEC_DENSE, np.float32)
     views_in = LavaPyType(PyInPort.VEC_DENSE, np.float32)
-    s_out = LavaPyType(PyOutPort.VEC_DENSE, np.uint8)
+    padding_in = LavaPyType(PyInPort.VEC_DENSE, np.int32)
+    s_out = LavaPyType(PyOutPort.VEC_DENSE, np.int32)
+    view = SHARED
+    trace = SHARED
+
+    def prepare(self) -> None:
+        self._batch = self.proc_params["batch"]
+        self._running = self.proc_params["running"]
+        self._assembler = self.proc_params.get("assembler")
+        settings = self._running.settings
+        self._spikes = np.zeros((settings.steps, settings.inputs), np.uint8)
 
     def run_spk(self) -> None:
-        views = self.views_in.recv()[: self.count_in.recv()[0]]
-        spikes = (
-            self.proc_params["running"].encode(views).view(np.uint8)
-            if len(views)
-            else np.zeros((0, self.s_out.shape[1]))
-        )
+        if self._batch:
+            self._run_batch()
+        else:
+            self._run_step()
+
+    def _run_batch(self) -> None:
+        count = max(self._batch - int(self.padding_in.recv()[0]), 0)
+        spikes = self._encode(self.views_in.recv()[:count])
         self.s_out.send(padded(spikes, self.s_out.shape[0]))
+
+    def _run_step(self) -> None:
+        steps = len(self._spikes)
+        step = (self.time_step - 1) % steps
+        self.s_out.send(self._spikes[step])
+        takes_events = isinstance(self._assembler, EventAssembler)
+        if takes_events:
+            self._assembler.add(step, self.events_in.recv(), float(self.background_in.recv()[0]))
+        else:
+            self._assembler.add(self.frame_in.recv(), self.events_in.recv())
+        if step == steps - 1:
+            view = self._assembler.finish(self.trace) if takes_events else self._assembler.finish()
+            (self._spikes,) = self._encode(view[None])
+
+    def _encode(self, views: np.ndarray) -> np.ndarray:
+        """(views x headings, steps, inputs) spikes."""
+        if not len(views):
+            return np.zeros((0, *self._spikes.shape), np.uint8)
+        self.view[:] = views[-1]
+        return self._running.encode(np.ascontiguousarray(views, np.float32)).reshape(-1, *self._spikes.shape)

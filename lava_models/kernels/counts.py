@@ -3,11 +3,37 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from lava_models.circuit import Circuit
-from lava_models.kernels.integer import Tally
+
+
+class Tally(NamedTuple):
+    """Running counts, as parts of one vector: the steps, three for each population, two for each projection."""
+
+    steps: np.ndarray
+    spikes: np.ndarray
+    neuron_updates: np.ndarray
+    peak_input: np.ndarray
+    synaptic_ops: np.ndarray
+    weight_updates: np.ndarray
+
+
+def blank_count_vector(circuit: Circuit) -> np.ndarray:
+    return np.zeros(sum(_lengths(circuit)), np.int64)
+
+
+def as_tally(circuit: Circuit, vector: np.ndarray) -> Tally:
+    """The parts of `vector`, not copied."""
+    return Tally(*np.split(vector, np.cumsum(_lengths(circuit))[:-1]))
+
+
+def _lengths(circuit: Circuit) -> list[int]:
+    populations = len(circuit.sizes)
+    projections = len(circuit.projections)
+    return [1, populations, populations, populations, projections, projections]
 
 
 @dataclass(frozen=True)
@@ -25,28 +51,31 @@ class Counts:
     synaptic_ops: dict[tuple[str, str], int]
     weight_updates: dict[tuple[str, str], int]
 
-    @staticmethod
-    def length(circuit: Circuit) -> int:
-        """Of the vector that holds a circuit's clock and tally."""
-        return 1 + 3 * len(circuit.sizes) + 2 * len(circuit.projections)
-
     @classmethod
     def from_vector(cls, circuit: Circuit, vector: np.ndarray) -> Counts:
         tally = as_tally(circuit, vector)
-        by_population = [dict(zip(circuit.sizes, row.tolist(), strict=True)) for row in tally[:3]]
-        by_projection: list[dict[tuple[str, str], int]] = [{}, {}]
-        for totals, row in zip(by_projection, tally[3:], strict=True):
-            for projection, count in zip(circuit.projections, row.tolist(), strict=True):
-                link = projection.source, projection.target
-                totals[link] = totals.get(link, 0) + count
-        spikes, neuron_updates, peak_input = by_population
-        return cls(int(vector[0]) // circuit.steps, spikes, neuron_updates, peak_input, *by_projection)
+        return cls(
+            presentations=int(tally.steps[0]) // circuit.steps,
+            spikes=_by_population(circuit, tally.spikes),
+            neuron_updates=_by_population(circuit, tally.neuron_updates),
+            peak_input=_by_population(circuit, tally.peak_input),
+            synaptic_ops=_by_link(circuit, tally.synaptic_ops),
+            weight_updates=_by_link(circuit, tally.weight_updates),
+        )
 
     def per_presentation(self, kind: str) -> float:
         """The total of one kind of operation, for one view at one heading."""
         return sum(getattr(self, kind).values()) / max(self.presentations, 1)
 
 
-def as_tally(circuit: Circuit, vector: np.ndarray) -> Tally:
-    lengths = [len(circuit.sizes)] * 3 + [len(circuit.projections)]
-    return Tally(*np.split(vector[1:], np.cumsum(lengths)))
+def _by_population(circuit: Circuit, counts: np.ndarray) -> dict[str, int]:
+    return dict(zip(circuit.sizes, counts.tolist(), strict=True))
+
+
+def _by_link(circuit: Circuit, counts: np.ndarray) -> dict[tuple[str, str], int]:
+    """Projections between the same two populations are added up."""
+    totals: dict[tuple[str, str], int] = {}
+    for projection, count in zip(circuit.projections, counts.tolist(), strict=True):
+        link = (projection.source, projection.target)
+        totals[link] = totals.get(link, 0) + count
+    return totals

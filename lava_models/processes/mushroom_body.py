@@ -1,8 +1,10 @@
 """A whole circuit as one Lava process, run by the fused kernel."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 from lava.magma.core.decorator import implements, requires, tag
-from lava.magma.core.model.py.model import PyLoihiProcessModel
 from lava.magma.core.model.py.ports import PyInPort, PyOutPort
 from lava.magma.core.model.py.type import LavaPyType
 from lava.magma.core.process.ports.ports import InPort, OutPort
@@ -10,94 +12,114 @@ from lava.magma.core.process.process import AbstractProcess
 from lava.magma.core.resources import CPU
 from lava.magma.core.sync.protocols.loihi_protocol import LoihiProtocol
 
+from lava_models.base.errors import SettingError
 from lava_models.circuit import Circuit
 from lava_models.kernels.counts import Counts
-from lava_models.kernels.network import Network
-
-RECALL, LEARN, REPORT = range(3)
+from lava_models.kernels.network import Network, Variables
+from lava_models.kernels.tables import neuron_span, plastic_weights, split_weights
+from lava_models.processes.ports import in_port, padded
+from lava_models.processes.shared_state import SHARED, SharedStateModel, SharedVar
 
 
 class MushroomBody(AbstractProcess):
-    """A circuit that takes one step per Lava step.
+    """A circuit that takes one step per Lava step, or with `batch`, that many whole views.
 
-    `s_in` takes the input spikes, and `s_out` sends those of the circuit's outputs, side by side.
-    The neurons are reset every `steps_per_view` steps, starting with the first.
+    The neurons are reset every `steps_per_view` steps, starting with the first. For the first
+    `idle_steps` Lava steps the circuit does not run; behind a `SpikeEncoder`, which has no spikes
+    yet, that is `steps_per_view`. It matters where neurons fire without input, or the circuit learns.
+
+    Ports, without and with `batch`:
+        s_in: the input spikes; (inputs,), or (batch, steps, inputs).
+        s_out: the spikes of the circuit's outputs, side by side; (outputs,), or each view's sum, (batch, outputs).
+        teacher_in: with `learning`, the index of the neuron to teach, `NOBODY` or `EVERYBODY`;
+            (1,) in every step of the view, or (batch,). Unconnected, neuron 0 is taught.
+        padding_in: with `batch`, how many views at its end are to be skipped; (1,). Unconnected, none is.
+
+    Variables:
+        weights: those of every projection in turn; see `weight_matrices`.
+        u, v: the state of every neuron; see `neurons_of`.
+        counts: the operations so far; see `operations`.
     """
 
-    def __init__(self, circuit: Circuit) -> None:
-        super().__init__(circuit=circuit)
+    def __init__(
+        self, circuit: Circuit, *, learning: bool = False, batch: int | None = None, idle_steps: int = 0
+    ) -> None:
+        super().__init__(circuit=circuit, learning=learning, batch=batch, idle_steps=idle_steps)
+        if batch is not None and batch < 1:
+            raise SettingError(f"a batch has at least one view, not {batch}.")
+        self.circuit = circuit
         self.steps_per_view = circuit.steps
-        self.s_in = InPort(shape=(circuit.inputs,))
-        self.s_out = OutPort(shape=(circuit.output_size,))
+
+        self.s_in = InPort(shape=(batch, circuit.steps, circuit.inputs) if batch else (circuit.inputs,))
+        self.s_out = OutPort(shape=(batch, circuit.output_size) if batch else (circuit.output_size,))
+        self.teacher_in = in_port((batch or 1,), used=learning)
+        self.padding_in = in_port((1,), used=bool(batch))
+
+        variables = Variables.of(circuit)
+        self.weights = SharedVar(variables.weights)
+        self.u = SharedVar(variables.u)
+        self.v = SharedVar(variables.v)
+        self.counts = SharedVar(variables.counts)
+
+    def weight_matrices(self) -> list[Any]:
+        """The (targets, sources) weights of each of `circuit.projections`, as they are now.
+
+        Each is a NumPy array if all to all, and otherwise a SciPy sparse matrix.
+        """
+        circuit = self.circuit
+        parts = split_weights(circuit, self.weights.get())
+        return [
+            replace(synapses, values=part).matrix(circuit.sizes[projection.target])
+            for projection, synapses, part in zip(circuit.projections, circuit.synapses, parts, strict=True)
+        ]
+
+    def learned(self) -> Circuit:
+        """The circuit with its plastic weights as they are now."""
+        return self.circuit.with_learned(plastic_weights(self.circuit, self.weights.init.array))
+
+    def neurons_of(self, population: str) -> slice:
+        """Where a population is in `u` and `v`."""
+        if population not in self.circuit.sizes:
+            raise SettingError(f"the circuit has no population {population!r}.")
+        return neuron_span(self.circuit, population)
+
+    def operations(self) -> Counts:
+        """`counts`, by population and by projection."""
+        return Counts.from_vector(self.circuit, self.counts.get())
 
 
 @implements(proc=MushroomBody, protocol=LoihiProtocol)
 @requires(CPU)
 @tag("fixed_pt", "floating_pt", "bit_accurate_loihi")
-class PyMushroomBody(PyLoihiProcessModel):
+class PyMushroomBody(SharedStateModel):
     s_in = LavaPyType(PyInPort.VEC_DENSE, np.int32)
     s_out = LavaPyType(PyOutPort.VEC_DENSE, np.int32)
+    teacher_in = LavaPyType(PyInPort.VEC_DENSE, np.int32)
+    padding_in = LavaPyType(PyInPort.VEC_DENSE, np.int32)
+    weights = SHARED
+    u = SHARED
+    v = SHARED
+    counts = SHARED
 
-    def __init__(self, proc_params: dict) -> None:
-        super().__init__(proc_params)
-        self.network = Network(proc_params["circuit"])
-
-    def run_spk(self) -> None:
-        self.s_out.send(self.network.run(self.s_in.recv()[None], bin_steps=1)[0])
-
-
-class BatchMushroomBody(AbstractProcess):
-    """A circuit that is shown up to `capacity` whole views per Lava step.
-
-    `s_in` takes the bytes of their spikes. `order_in` takes what to do, for how many views, and then the taught
-    neuron of each. `RECALL` and `LEARN` send each view's response on `s_out`. `REPORT` sends the counts and
-    plastic weights.
-    """
-
-    def __init__(self, circuit: Circuit, capacity: int, bin_steps: int | None = None) -> None:
-        bin_steps = bin_steps or circuit.steps
-        super().__init__(circuit=circuit, bin_steps=bin_steps)
-        plastic = [s for p, s in zip(circuit.projections, circuit.synapses, strict=True) if p.rule]
-        self.weight_counts = [len(synapses.values) for synapses in plastic]
-        self.order_in = InPort(shape=(2 + capacity,))
-        self.s_in = InPort(shape=(capacity * circuit.steps, circuit.inputs * np.dtype(circuit.input_type).itemsize))
-        self.s_out = OutPort(shape=(capacity * circuit.steps // bin_steps, circuit.output_size))
-        self.counts_out = OutPort(shape=(Counts.length(circuit),))
-        self.weights_out = OutPort(shape=(max(sum(self.weight_counts), 1),))
-
-
-@implements(proc=BatchMushroomBody, protocol=LoihiProtocol)
-@requires(CPU)
-class PyBatchMushroomBody(PyLoihiProcessModel):
-    order_in = LavaPyType(PyInPort.VEC_DENSE, np.int64)
-    s_in = LavaPyType(PyInPort.VEC_DENSE, np.uint8)
-    s_out = LavaPyType(PyOutPort.VEC_DENSE, np.int32)
-    counts_out = LavaPyType(PyOutPort.VEC_DENSE, np.int64)
-    weights_out = LavaPyType(PyOutPort.VEC_DENSE, np.float32)
-
-    def __init__(self, proc_params: dict) -> None:
-        super().__init__(proc_params)
-        self.network = Network(proc_params["circuit"])
+    def prepare(self) -> None:
+        self._network = Network(self.proc_params["circuit"], Variables(self.weights, self.u, self.v, self.counts))
+        self._learning = self.proc_params["learning"]
+        self._batch = self.proc_params["batch"]
+        self._idle_steps = self.proc_params["idle_steps"]
 
     def run_spk(self) -> None:
-        order, spikes = self.order_in.recv(), self.s_in.recv()
-        task, count = order[:2]
-        if task == REPORT:
-            self.counts_out.send(self.network.count_vector)
-            self.weights_out.send(np.concatenate(self.network.weights() or [np.zeros(1, int)]))
-            return
-        response = self.network.run(
-            spikes[: count * self.network.circuit.steps].view(self.network.circuit.input_type),
-            order[2 : 2 + count] if task == LEARN else None,
-            self.proc_params["bin_steps"],
-        )
-        self.s_out.send(padded(response, self.s_out.shape[0]))
+        teacher = self.teacher_in.recv() if self._learning else None
+        padding = int(self.padding_in.recv()[0]) if self._batch else 0
+        spikes = self.s_in.recv()
+        self._network.reread_weights()
+        if self.time_step <= self._idle_steps:
+            response = np.zeros(self.s_out.shape, np.int32)
+        elif self._batch:
+            response = self._run_views(spikes, teacher, max(self._batch - padding, 0))
+        else:
+            response = self._network.step(spikes, None if teacher is None else teacher[0])
+        self.s_out.send(response)
 
-
-def padded(rows: np.ndarray, length: int) -> np.ndarray:
-    """`rows` with zeros after it, as a port's shape is fixed."""
-    if len(rows) == length:
-        return rows
-    full = np.zeros((length, *rows.shape[1:]), rows.dtype)
-    full[: len(rows)] = rows
-    return full
+    def _run_views(self, spikes: np.ndarray, teacher: np.ndarray | None, count: int) -> np.ndarray:
+        steps = spikes[:count].reshape(-1, spikes.shape[-1])
+        return padded(self._network.run(steps, None if teacher is None else teacher[:count]), self._batch)

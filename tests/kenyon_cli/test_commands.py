@@ -15,11 +15,11 @@ import kenyon
 FAILING = """
 import sys
 from kenyon_cli.main import main
-from lava_models.processes.mushroom_body import PyBatchMushroomBody
+from lava_models.processes.mushroom_body import PyMushroomBody
 
 def run_spk(self):
     {}
-PyBatchMushroomBody.run_spk = run_spk
+PyMushroomBody.run_spk = run_spk
 main()
 """
 
@@ -29,16 +29,10 @@ def test_from_a_simulation_to_readings(cli, tmp_path):
     cli("simulate", "--length-m", 40, "--seed", 2, "--second", "-o", "second.h5")
     assert json.loads(cli("info", "first.bag", "--json", "--preview", "ring.png").stdout)["size"] == [240, 180]
     cli("calibrate", "first.bag", "-o", "camera.toml")
-    assert (
-        "not carried: GNSS"
-        in cli("convert", "first.bag", "first.txt", "--camera", "camera.toml", "--mask", "--denoise").stderr
-    )
-    assert (
-        "back end: lava"
-        in cli(
-            "learn", "first.bag", "--camera", "camera.toml", "--positions", "gnss", "--name", "<b>out", "-o", "route.h5"
-        ).stderr
-    )
+    converted = cli("convert", "first.bag", "first.txt", "--camera", "camera.toml", "--mask", "--denoise")
+    assert "not carried: GNSS" in converted.stderr
+    options = ["--camera", "camera.toml", "--positions", "gnss", "--name", "<b>out"]
+    assert "back end: lava" in cli("learn", "first.bag", *options, "-o", "route.h5").stderr
     cli("learn", "first.txt", "--add", "--name", "again", "-o", "route.h5")
     cli("recall", "route.h5", "second.h5", "--route", "<b>out", "-o", "readings.csv", "--report", "page.html")
     with (tmp_path / "readings.csv").open() as file:
@@ -80,14 +74,17 @@ def test_mistakes_get_one_line_and_lose_nothing(cli, tmp_path, bag, event_memory
 )
 def test_a_failure_or_a_signal_ends_the_command_cleanly(tmp_path, bag, event_memory, fault, number, status, cause):
     event_memory.save(tmp_path / "route.h5")
-    before, shared = (tmp_path / "route.h5").read_bytes(), set(os.listdir("/dev/shm"))
+    before = (tmp_path / "route.h5").read_bytes()
+    shared = set(os.listdir("/dev/shm"))
     script = FAILING.format(f"open('running', 'w'); {fault}")
     command = [sys.executable, "-c", script, "learn", bag, "--camera", "navdataset", "-o", "route.h5"]
     process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True)
     while not (tmp_path / "running").exists() and process.poll() is None:
         time.sleep(0.02)
-    if number:
-        (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
+    if number == signal.SIGINT:  # A terminal sends it to the whole group.
+        os.killpg(process.pid, number)
+    elif number:
+        os.kill(process.pid, number)
     message = process.communicate(timeout=5)[1]  # Returns only when no child holds the pipe.
     assert process.returncode == status and cause in message and message.count("\n") <= 1
     alive = [
