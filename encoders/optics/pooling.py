@@ -116,8 +116,31 @@ class EventPooler:
 
 
 def unwrapped_pixels(camera: Camera) -> np.ndarray:
-    """For each (y, x) of the sensor, the flat index of its pixel in the unwrapped view; -1 off the ring."""
-    return camera.cells(*camera.unwrapped_size)
+    """For each (y, x) of the sensor, the flat index of its pixel in the unwrapped view; -1 off the ring.
+
+    Of sensor pixels that fall on the same one, all but one move a row down or up, where that is free. A
+    row is a third of a sensor pixel, and on a small ring this gives each pixel a place of its own.
+    """
+    width, height = camera.unwrapped_size
+    pixels = camera.cells(width, height)
+    if camera.mirror:
+        seen = pixels >= 0
+        places = pixels[seen]
+        for offset in (width, -width):
+            _move_sharers(places, offset, width * height)
+        pixels[seen] = places
+    return pixels
+
+
+def _move_sharers(places: np.ndarray, offset: int, place_count: int) -> None:
+    """The last pixel in each place owns it. The others move by `offset`, if that place exists and has no owner."""
+    pixels = np.arange(len(places))
+    owners = np.full(place_count, -1)
+    owners[places] = pixels
+    wanted = places + offset
+    movers = np.flatnonzero((owners[places] != pixels) & (wanted >= 0) & (wanted < place_count))
+    movers = movers[owners[wanted[movers]] < 0]
+    places[movers] = wanted[movers]
 
 
 def ring_matrix(camera: Camera, columns: int, rows: int) -> csr_matrix:

@@ -55,18 +55,32 @@ def test_events_are_counted_per_pixel_of_their_cell():
     assert pooler.pixel_count == 6
 
 
-@pytest.mark.parametrize(("columns", "rows", "most"), [(60, 8, 0), (32, 7, 8), (90, 19, 8)])
-def test_only_pixels_that_unwrap_onto_each_other_leave_their_own_cell(columns, rows, most):
-    moved = EventPooler(NAVDATASET, columns, rows).sensor_bins != NAVDATASET.cells(columns, rows)
-    assert moved.sum() <= most
+def test_each_pixel_of_navdatasets_ring_has_its_own_unwrapped_pixel_at_most_a_row_away():
+    pixels = unwrapped_pixels(NAVDATASET)
+    assert len(np.unique(pixels[pixels >= 0])) == 7712
+    moves = np.abs(pixels - NAVDATASET.cells(360, 66))
+    assert moves[moves > 0].tolist() == [360] * 60
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(60, 8), (32, 7), (90, 19)])
+def test_so_each_counts_in_its_own_cell(columns, rows):
+    np.testing.assert_array_equal(EventPooler(NAVDATASET, columns, rows).sensor_bins, NAVDATASET.cells(columns, rows))
+
+
+def test_on_a_large_ring_pixels_that_share_an_unwrapped_one_count_where_its_centre_is():
+    camera = Camera("mirror", size=(420, 420), mirror=Mirror((209.7, 210.2), 200, 204))
+    bins = EventPooler(camera, 7, 1).sensor_bins
+    moved = bins != camera.cells(7, 1)
+    assert moved.any()
+    np.testing.assert_array_equal(bins[moved], (unwrapped_pixels(camera)[moved] % 360 + 0.5) * 7 // 360)
 
 
 @settings(max_examples=15)
-@given(st.integers(2, 70), st.floats(2, 9), st.floats(0, 360), st.integers(1, 400), st.integers(1, 30))
+@given(st.integers(2, 150), st.floats(2, 9), st.floats(0, 360), st.integers(1, 400), st.integers(1, 30))
 def test_events_pool_alike_before_and_after_unwrapping(inner, width, ahead_deg, columns, rows):
-    camera = Camera("mirror", size=(162, 160), mirror=Mirror((80.3, 79.6), inner, inner + width + 0.01, ahead_deg))
+    camera = Camera("mirror", size=(322, 320), mirror=Mirror((160.3, 159.6), inner, inner + width + 0.01, ahead_deg))
     pooler = EventPooler(camera, columns, rows)
-    counts = np.random.default_rng(0).integers(0, 4, (160, 162))
+    counts = np.random.default_rng(0).integers(0, 4, (320, 322))
     pixels = unwrapped_pixels(camera)
     image = np.bincount(pixels[pixels >= 0], counts[pixels >= 0], np.prod(camera.unwrapped_size))
     unwrapped = pooler.pool(pooler.count_unwrapped(image)[None].astype(np.float32))[0]
