@@ -9,9 +9,12 @@ SECTOR_ANGLE = np.arange(30) * 2 * np.pi / 30
 
 @pytest.fixture(scope="session")
 def estimator():
-    """Fields in pixels per step / 4: centred, and per rad, per m and per rad/s."""
-    angle = SECTOR_ANGLE
-    return Normalised(0.02 * np.array([np.sin(angle), 2 * np.cos(angle), 5 * np.sin(2 * angle), np.full(30, 0.5)]))
+    """Fields in pixels per step / 4, which overlap as real ones do."""
+    centred = np.sin(SECTOR_ANGLE)
+    per_heading = 2 * np.cos(SECTOR_ANGLE) + centred
+    per_left = 5 * np.sin(2 * SECTOR_ANGLE) + per_heading + 2 * centred
+    per_rotation = 0.5 + 0.3 * per_heading
+    return Normalised(0.02 * np.array([centred, per_heading, per_left, per_rotation]))
 
 
 @pytest.fixture(scope="session")

@@ -55,6 +55,12 @@ def test_a_picture_without_a_ring_is_refused(frames):
         find_mirror(np.kron(frames[0], np.ones((6, 1))), False, "a panorama")
 
 
+def test_a_thin_circle_is_no_mirror():
+    radius = distances_from((30, 30), 60, 60)
+    with pytest.raises(RecordingError, match="record some seconds"):
+        find_mirror(np.exp(-2 * (radius - 18) ** 2) + 0.5, True, "test")
+
+
 def test_half_a_ring_is_not_round():
     radius = distances_from((30, 30), 60, 60)
     picture = (radius > 10) & (radius < 22) & (np.arange(60) < 30)

@@ -167,6 +167,12 @@ def test_zhu_s_kcs_fire_15_mv_above_rest_with_6_mv_from_each_pn(counts, volleys)
     assert Zhu(contents(zhu_circuit(5, 10, kc_count=2))).run(pn_spikes(counts, 5)) == volleys
 
 
+@pytest.mark.parametrize(("gap_ms", "volleys"), [(1, 1), (2, 0)])
+def test_a_lone_pn_gives_zhu_s_kc_no_more_than_8_mv(gap_ms, volleys):
+    network = Zhu(contents(zhu_circuit(1, 10, kc_count=2, fan_in=1)))
+    assert network.run(pn_spikes({0: 1, gap_ms: 1}, 1)) == volleys
+
+
 @pytest.mark.parametrize(("kc_count", "volleys"), [(8, 2), (10, 1)])
 def test_nine_kcs_fire_zhu_s_apl_which_inhibits_them(kc_count, volleys):
     """Two steps after the reset, one of four PNs brings a KC 0.04 mV past its threshold. The APL takes 0.09 mV."""
