@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
 from lava_models.base.errors import KenyonError, RecordingError, SettingError
-from lava_models.base.settings import check_range
+from lava_models.base.settings import Settings, limits
 
 FIX = np.dtype([("t", "<i8")] + [(name, "<f8") for name in ("lat", "lon", "heading_deg", "speed_m_s", "accuracy_m")])
 """A GNSS fix, at `t` microseconds on the recording's clock. NaN stands for unknown."""
@@ -24,9 +24,29 @@ IMAGES = "images"
 Wanted = Callable[[int | None], bool]
 """Is asked once about each frame, by its time, so that the others need not be decoded."""
 
+Progress = Callable[[float], None]
+"""Is told, now and then, what share of the work is done."""
+
+Errors = tuple[type[Exception], ...]
+
+COMMON_ERRORS: Errors = (
+    OSError,
+    EOFError,
+    ValueError,
+    TypeError,
+    LookupError,
+    RuntimeError,
+    SyntaxError,
+    OverflowError,
+    MemoryError,
+)
+"""The built-in errors that NumPy, SciPy, h5py and PyAV raise, between them, for damaged files."""
+
+MAX_SHIFT_S = 10**7
+
 
 @dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Settings):
     """What a file may not say for itself, and which part of it to read.
 
     topic: which of several cameras, or the frames beside the events.
@@ -42,17 +62,20 @@ class ReadOptions:
     size: tuple[int, int] | None = None
     columns: str | None = None
     time_unit: Literal["s", "ms", "us", "ns"] | None = None
-    start_s: float | None = None
-    end_s: float | None = None
-    offset_s: float = 0.0
-    frame_step: int = 1
+    start_s: Annotated[float, limits(-MAX_SHIFT_S, MAX_SHIFT_S)] | None = None
+    end_s: Annotated[float, limits(-MAX_SHIFT_S, MAX_SHIFT_S)] | None = None
+    offset_s: Annotated[float, limits(-MAX_SHIFT_S, MAX_SHIFT_S)] = 0.0
+    frame_step: Annotated[int, limits(1, 10**9)] = 1
 
     def __post_init__(self) -> None:
-        check_range("frame_step", self.frame_step, 1, 10**9)
-        for name in ("start_s", "end_s", "offset_s"):
-            check_range(name, getattr(self, name) or 0, -(10**7), 10**7)
+        super().__post_init__()
         if self.end_s is not None and self.end_s <= (self.start_s or 0):
             raise SettingError("the end must come after the start.")
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the recording needs a clock for these options to apply."""
+        return self.start_s is not None or self.end_s is not None or self.offset_s != 0
 
 
 class Frame(NamedTuple):
@@ -67,12 +90,18 @@ def every(t_us: int | None) -> bool:
     return True
 
 
+def stated_size(width: int, height: int) -> tuple[int, int] | None:
+    """Files give 0 for a size that they do not know."""
+    return (width, height) if width and height else None
+
+
 class Recording:
     """An opened recording. Each stream is read afresh, a chunk at a time, when it is asked for.
 
     `sensor` is what Kenyon learns from, `size` its (width, height) if that is known, and `done` the
     share of it that has been read. `video` marks frames that come at their own rate, not one per
-    view. `origin_us` is the recording's start, where that is not its first event or frame.
+    view. `origin_us` is the recording's start, where that is not its first event or frame. `unread`
+    names what the file holds besides.
     """
 
     format = ""
@@ -82,7 +111,7 @@ class Recording:
     unwrapped = False
     origin_us: int | None = None
     _done = 0.0
-    _progress: Callable[[float], None] | None = None
+    _progress: Progress | None = None
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -101,7 +130,7 @@ class Recording:
             self._progress(share)
 
     @contextmanager
-    def watched(self, progress: Callable[[float], None] | None) -> Iterator[None]:
+    def watched(self, progress: Progress | None) -> Iterator[None]:
         """Within the block, tell `progress` whenever `done` changes."""
         self._progress = progress
         try:
@@ -126,16 +155,39 @@ class Recording:
         return np.empty(0, IMU)
 
 
+def first_frame_size(recording: Recording) -> tuple[int, int]:
+    """The (width, height) of a recording whose file states none apart from its frames."""
+    first = next(recording.frames(), None)
+    if first is None:
+        raise RecordingError(f"{recording.name} has no frames.")
+    height, width = first.image.shape[:2]
+    return width, height
+
+
+def damaged(name: str, what: str, cause: object) -> RecordingError:
+    """The error for a file that does not keep to its format, which `what` names."""
+    detail = " ".join(str(cause).split())[:200] or type(cause).__name__
+    return RecordingError(f"{name} cannot be read as {what}; is it cut or damaged? ({detail})")
+
+
 @contextmanager
-def reading(name: str, what: str) -> Iterator[None]:
-    """Report whatever a library makes of a damaged file as one line. `what` names the format."""
+def reading(name: str, what: str, errors: Errors = COMMON_ERRORS) -> Iterator[None]:
+    """Report what a library makes of a damaged file as one line. `what` names the format.
+
+    `errors` are the built-in errors that this library raises for one. Classes of its own always count,
+    as those of its decompressors and parsers change from one version to the next.
+
+    A bug can raise the same built-in errors, so the block should hold the library's calls and no more.
+    """
     try:
         yield
-    except KenyonError:
-        raise
     except BaseException as error:
-        # A panic in a Rust library is not an Exception.
-        if not (isinstance(error, Exception) or type(error).__name__ == "PanicException"):
+        if isinstance(error, KenyonError) or not (isinstance(error, errors) or _is_of_a_library(error)):
             raise
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
-        raise RecordingError(f"{name} cannot be read as {what}; is it cut or damaged? ({cause})") from error
+        raise damaged(name, what, error) from error
+
+
+def _is_of_a_library(error: BaseException) -> bool:
+    if isinstance(error, Exception):
+        return type(error).__module__ != "builtins"
+    return type(error).__name__ == "PanicException"  # Of a library in Rust; it cannot be imported.

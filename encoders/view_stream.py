@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,13 +13,15 @@ from encoders.events.denoise import OUTSIDE, REASONS
 from encoders.events.ordering import BEFORE_CLOCK, LATE, STRAY
 from encoders.optics.camera import Camera
 from encoders.optics.views import EventCutter, ViewBatch, ViewSettings, make_cutter
-from encoders.recording import Recording, every
+from encoders.recording import Progress, Recording, every
 from lava_models.base.errors import RecordingError
 
-Progress = Callable[[float], None]
-"""Is told, now and then, what share of the work is done."""
-
 GROUP_VIEWS = 256
+"""Views are passed on in groups of at least this many, so that each call has enough to do."""
+
+MAX_STEP_BACK_US = 10**6
+"""A video frame that is stamped up to this much too early is skipped. More is a clock's reset."""
+
 log = logging.getLogger("kenyon")
 
 
@@ -47,9 +49,11 @@ class ViewStream:
             raise RecordingError(
                 f"{recording.name} has {recording.sensor}, but the route was taught with {view_settings.sensor}."
             )
-        self.recording, self._progress = recording, progress
+        self.recording = recording
+        self._progress = progress
         self._cutter = make_cutter(camera, view_settings, recording.name)
-        self._view_us, self._due_us = round(1000 * view_settings.view_ms), -math.inf
+        self._view_us = round(1000 * view_settings.view_ms)
+        self._due_us = -math.inf
         self.origin_us = recording.origin_us
         self.times_s = np.empty(0)
         self.files: list[str] = []
@@ -67,7 +71,8 @@ class ViewStream:
                 held += len(views.grids)
             if held >= GROUP_VIEWS:
                 yield self._joined(group)
-                group, held = [], 0
+                group = []
+                held = 0
         if group:
             yield self._joined(group)
         if not len(self.times_s):
@@ -75,13 +80,16 @@ class ViewStream:
         report_dropped(self._cutter.dropped, self.recording.name)
 
     def _joined(self, group: list[ViewBatch]) -> ViewBatch:
-        views = ViewBatch(*map(np.concatenate, zip(*group, strict=True)))
+        grids = np.concatenate([views.grids for views in group])
+        times_s = np.concatenate([views.times_s for views in group])
         if isinstance(self._cutter, EventCutter) and self._cutter.origin_us is not None:
+            # The cutter counts from its first event, which in a part is not the recording's start.
             if self.recording.origin_us is None:
                 self.origin_us = self._cutter.origin_us
-            views.times_s[:] += (self._cutter.origin_us - (self.origin_us or 0)) / 1e6
-        self.times_s = np.concatenate([self.times_s, views.times_s])
-        return views
+            else:
+                times_s += (self._cutter.origin_us - self.recording.origin_us) / 1e6
+        self.times_s = np.concatenate([self.times_s, times_s])
+        return ViewBatch(grids, times_s)
 
     def _cut(self) -> Iterator[ViewBatch]:
         cutter = self._cutter
@@ -89,25 +97,38 @@ class ViewStream:
             yield from map(cutter.feed, self.recording.events())
             yield cutter.flush()
             return
-        for image, t_us, file in self.recording.frames(self._is_due if self.recording.video else every):
-            self.origin_us = t_us if self.origin_us is None else self.origin_us
-            self.files += [file] if file else []
-            yield cutter.feed(image, None if t_us is None else (t_us - (self.origin_us or 0)) / 1e6)
+        for frame in self.recording.frames(self._is_due if self.recording.video else every):
+            if frame.file:
+                self.files.append(frame.file)
+            yield cutter.feed(frame.image, self._since_origin_s(frame.t_us))
+
+    def _since_origin_s(self, t_us: int | None) -> float | None:
+        if t_us is None:
+            return None
+        if self.origin_us is None:
+            self.origin_us = t_us
+        return (t_us - self.origin_us) / 1e6
 
     def _is_due(self, t_us: int | None) -> bool:
-        """A video gives one frame per view; a frame may come a tenth of a view early."""
+        """A video gives one frame per view. A frame may come a tenth of a view early.
+
+        One that is half a view late sets the beat anew.
+        """
         assert t_us is not None
-        if t_us < self._due_us - self._view_us / 10:
-            if t_us < self._due_us - 10**6 - self._view_us:
-                raise RecordingError(f"{self.recording.name}: the frames' clock jumps back. Split the recording there.")
+        late_us = t_us - self._due_us
+        if late_us < -self._view_us - MAX_STEP_BACK_US:
+            raise RecordingError(f"{self.recording.name}: the frames' clock jumps back. Split the recording there.")
+        if late_us < -self._view_us / 10:
             return False
-        self._due_us = (self._due_us if t_us < self._due_us + self._view_us / 2 else t_us) + self._view_us
+        if late_us >= self._view_us / 2:
+            self._due_us = t_us
+        self._due_us += self._view_us
         return True
 
 
 def report_dropped(dropped: Counter[str], name: str) -> None:
     """Log what was left out: as a warning if the recording was at fault."""
-    if +dropped:
+    listing = ", ".join(f"{count:,} {reason}" for reason, count in dropped.most_common() if count)
+    if listing:
         faulty = any(dropped[reason] for reason in (LATE, STRAY, BEFORE_CLOCK, REASONS[OUTSIDE]))
-        listing = ", ".join(f"{count:,} {reason}" for reason, count in (+dropped).most_common())
         log.log(logging.WARNING if faulty else logging.INFO, "%s: events left out: %s", name, listing)

@@ -37,14 +37,31 @@ def info(
         write_picture(picture, preview)
     if as_json:
         print(json.dumps(facts, indent=2))
-        return
+    else:
+        _print_facts(facts)
+
+
+def _print_facts(facts: dict[str, Any]) -> None:
+    """A line for each fact that has a value. The checksums are only for JSON."""
     for name, value in facts.items():
-        if name == "size":
-            value = f"{value[0]} x {value[1]}" if value else facts["sensor"] and "not stated"
-        elif isinstance(value, dict | list):
-            value = ", ".join(f"{k}: {value[k]}" if isinstance(value, dict) else k for k in value)
-        if value not in ("", None) and not name.startswith("sum_"):
-            print(f"{name.replace('_', ' '):16}{value}")
+        text = _size_in_words(value, facts["sensor"]) if name == "size" else _in_words(value)
+        if text and not name.startswith("sum_"):
+            print(f"{name.replace('_', ' '):16}{text}")
+
+
+def _size_in_words(size: tuple[int, int] | None, sensor: str | None) -> str:
+    if size:
+        width, height = size
+        return f"{width} x {height}"
+    return "not stated" if sensor else ""
+
+
+def _in_words(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {item}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(value)
+    return "" if value is None else str(value)
 
 
 @reads_recording
@@ -73,17 +90,18 @@ def convert(
     from encoders.writers import write_recording
 
     source = open_recording(recording, **reading)
-    if mask or unwrap or denoise or camera != "forward":
+    cleaning = mask or unwrap or denoise
+    if cleaning or camera != "forward":
         fitted = fit_camera(parse_camera(camera), source)
         source.size = fitted.size
-        if mask or unwrap or denoise:
+        if cleaning:
             source = Cleaned(source, fitted, mask=mask, denoise=denoise, unwrap=unwrap)
     with progress_bar("Converting") as progress:
         lost = write_recording(source, path, masked=mask or unwrap, progress=progress)
     if isinstance(source, Cleaned):
         report_dropped(source.dropped, source.name)
     say_notes()
-    say(f"wrote {path}" + (f"; not carried: {', '.join(lost)}" if lost else ""))
+    say(f"wrote {path}; not carried: {', '.join(lost)}" if lost else f"wrote {path}")
 
 
 @reads_recording
@@ -133,10 +151,10 @@ def train(
     check_writable(output, recording, camera)
     if not all(units.strip().isdecimal() for units in layers.split(",")):
         raise SettingError(f"--layers is a list of numbers, as in 512,128,64, not {layers!r}.")
+    sizes = [int(units) for units in layers.split(",")]
     from kenyon import train_encoder
 
     with progress_bar("Training") as progress:
-        sizes = [int(units) for units in layers.split(",")]
         encoder = train_encoder(recording, camera, sizes, (width, height), epochs, seed, progress=progress, **reading)
     encoder.save(output)
     say_notes()

@@ -12,6 +12,7 @@ EVENT = np.dtype([("x", "<i2"), ("y", "<i2"), ("t", "<i8"), ("p", "?")])
 """Pixel column and row, time in microseconds, and whether the pixel became brighter."""
 
 CHUNK_EVENTS = 1 << 18
+MAX_COORDINATE = 2**15 - 1
 MAX_TIME_US = 2**62
 
 FIELD_NAMES = {
@@ -25,14 +26,20 @@ FIELD_NAMES = {
 def make_events(x: np.ndarray, y: np.ndarray, t_us: np.ndarray, p: np.ndarray, name: str) -> np.ndarray:
     """Events from columns of any numeric type. Coordinates past 16 bits stay off every sensor."""
     events = np.empty(len(t_us), EVENT)
-    for field, values in (("x", x), ("y", y)):
-        if values.dtype.kind == "f" and not np.all(values == np.floor(values)):
-            raise RecordingError(f"{name} has {field} coordinates that are not whole pixels.")
-        exact = np.can_cast(values.dtype, np.int16)
-        events[field] = values if exact else np.clip(values, 0 if values.dtype.kind == "u" else -1, 32767)
+    events["x"] = _pixels(x, "x", name)
+    events["y"] = _pixels(y, "y", name)
     events["t"] = t_us
     events["p"] = polarity(p, name)
     return events
+
+
+def _pixels(values: np.ndarray, axis: str, name: str) -> np.ndarray:
+    if values.dtype.kind == "f" and not np.all(values == np.floor(values)):
+        raise RecordingError(f"{name} has {axis} coordinates that are not whole pixels.")
+    if np.can_cast(values.dtype, np.int16):
+        return values
+    lowest = 0 if values.dtype.kind == "u" else -1
+    return np.clip(values, lowest, MAX_COORDINATE)
 
 
 def polarity(values: np.ndarray, name: str) -> np.ndarray:
@@ -41,7 +48,9 @@ def polarity(values: np.ndarray, name: str) -> np.ndarray:
         return values
     on = values == 1
     minus_one = np.iinfo(values.dtype).max if values.dtype.kind == "u" else -1
-    known = on | (values == 0) | (values == minus_one) | (values == 255 if values.itemsize > 1 else False)
+    known = on | (values == 0) | (values == minus_one)
+    if values.itemsize > 1:
+        known |= values == 255  # -1 as a byte, and then widened.
     if not known.all():
         raise RecordingError(
             f"{name} has the polarity {values[~known][0]}; it must be 0 or 1, or -1 or 1. "
@@ -52,11 +61,14 @@ def polarity(values: np.ndarray, name: str) -> np.ndarray:
 
 def microseconds(times: np.ndarray, per_second: int, name: str) -> np.ndarray:
     """Whole microseconds from times that count `per_second` to the second."""
-    if len(times) and not max(-float(times.min()), float(times.max())) < MAX_TIME_US / 1e6 * per_second:
+    limit = MAX_TIME_US / 1e6 * per_second
+    if len(times) and not (-limit < float(times.min()) and float(times.max()) < limit):
         raise RecordingError(f"{name} has a time that is not a number, or is out of range.")
     if times.dtype.kind != "f":
         whole = times.astype(np.int64)
-        return whole // (per_second // 10**6) if per_second > 10**6 else whole * (10**6 // per_second)
+        if per_second > 10**6:
+            return whole // (per_second // 10**6)
+        return whole * (10**6 // per_second)
     # Scale the fraction apart: epoch seconds times a million would round in the last place.
     seconds = np.floor(times.astype(np.float64) / per_second)
     rest = np.rint((times - seconds * per_second) * (1e6 / per_second))
@@ -70,30 +82,32 @@ def join(chunks: list[np.ndarray]) -> np.ndarray:
 
 def coalesce(chunks: Iterable[np.ndarray], at_least: int = CHUNK_EVENTS // 4) -> Iterator[np.ndarray]:
     """The same events in chunks that are large enough to be worth a call."""
-    held, count = [], 0
+    held = []
+    count = 0
     for chunk in chunks:
         held.append(chunk)
         count += len(chunk)
         if count >= at_least:
             yield join(held) if len(held) > 1 else chunk
-            held, count = [], 0
+            held = []
+            count = 0
     if count:
         yield join(held)
-
-
-def find_fields(names: list[str]) -> dict[str, str]:
-    """Which of `names` holds x, y, t and p, for those that one does."""
-    return {field: name for field, known in FIELD_NAMES.items() for name in names if name.lower() in known}
 
 
 def as_events(array: np.ndarray, name: str = "the event array") -> np.ndarray:
     """A structured array, such as Tonic's, as `EVENT`. Whole times are microseconds."""
     if array.dtype == EVENT:
         return np.ascontiguousarray(array).reshape(-1)
-    fields = find_fields(list(array.dtype.names or ()))
-    if len(fields) < 4 or any(array.dtype[f].kind not in "biuf" for f in fields.values()):
+    columns = {}
+    for column in array.dtype.names or ():
+        for field, known in FIELD_NAMES.items():
+            if column.lower() in known:
+                columns[field] = array[column].reshape(-1)
+    numeric = all(values.dtype.kind in "biuf" and len(values) == array.size for values in columns.values())
+    if len(columns) < len(FIELD_NAMES) or not numeric:
         raise RecordingError(f"{name} needs the numeric fields x, y, t and p, not {array.dtype}.")
-    x, y, t, p = (array[fields[field]].reshape(-1) for field in "xytp")
-    if t.dtype.kind == "f" and np.any(t != np.floor(t)):
+    times = columns["t"]
+    if times.dtype.kind == "f" and np.any(times != np.floor(times)):
         raise RecordingError(f"{name} has fractional times; t must be whole microseconds.")
-    return make_events(x, y, microseconds(t, 10**6, name), p, name)
+    return make_events(columns["x"], columns["y"], microseconds(times, 10**6, name), columns["p"], name)

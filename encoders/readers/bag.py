@@ -2,114 +2,149 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from encoders.events.array import coalesce
-from encoders.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every, reading
-from encoders.ros import sensor_messages
-from encoders.ros.bagfile import BagFile
+from encoders.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every, first_frame_size
+from encoders.ros.bagfile import FORMAT, BagFile
 from encoders.ros.event_messages import EventMessages, holds_events
+from encoders.ros.sensor_messages import (
+    COMPRESSED_IMAGE,
+    holds_fixes,
+    holds_images,
+    holds_imu,
+    image_of,
+    read_fixes,
+    read_imu,
+)
 from lava_models.base.errors import RecordingError
 
 
 class BagRecording(Recording):
-    format = "a ROS bag"
+    """Where the events are on the sensor's own clock, the times of all else are shifted onto it."""
+
+    format = FORMAT
     video = True
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         super().__init__(str(path))
-        bag = self._bag = BagFile(path)
-        self.topics = {topic: c.msgtype.replace("/msg/", "/") for topic, c in bag.connections.items()}
-        cameras = [topic for topic, connection in bag.connections.items() if holds_events(connection)]
-        images = _topics(bag, lambda kind: kind in (sensor_messages.IMAGE, sensor_messages.COMPRESSED_IMAGE))
-        plain = [topic for topic in images if "depth" not in topic.lower()]
-        self._topic = self._choose(options.topic, cameras, plain, images)
-        main = self._topic if self._topic in images else next(iter(plain), None)
-        self._streams = {IMAGES if topic == main else _stream_name(topic): topic for topic in images}
+        self._bag = BagFile(path)
+        self.topics = {name: topic.kind.replace("/msg/", "/") for name, topic in self._bag.topics.items()}
+        cameras = _topics(self._bag, holds_events)
+        images = _topics(self._bag, holds_images)
+        self._topic = self._choose(options.topic, cameras, images)
+        self._streams = _frame_streams(images, self._topic)
         self.frame_streams = list(self._streams)
-        carried = _topics(bag, sensor_messages.holds_fixes)[:1] + _topics(bag, _is_imu)[:1] + images
-        self.unread = [topic for topic in self.topics if topic not in (self._topic, *carried)]
+        carried = [self._topic, *images, _first_topic(self._bag, holds_fixes), _first_topic(self._bag, holds_imu)]
+        self.unread = [topic for topic in self.topics if topic not in carried]
         self._clock_shift_us = 0
         if self._topic in cameras:
             self.sensor = "events"
             self._inspect_events()
         elif self._topic:
-            height, width = next(self.frames()).image.shape[:2]
-            self.sensor, self.size = "frames", (width, height)
+            self.sensor = "frames"
+            self.size = first_frame_size(self)
 
     def events(self) -> Iterator[np.ndarray]:
-        return coalesce(chunk for _, _, chunk in self._decoded()) if self.sensor == "events" else iter(())
+        if self.sensor != "events":
+            return iter(())
+        decoder = EventMessages(self._bag, self._bag.topics[self._topic])
+        return coalesce(decoder.decode(raw) for raw in self._event_messages())
 
     def frames(self, wanted: Wanted = every, stream: str = IMAGES) -> Iterator[Frame]:
-        if topic := self._streams.get(stream):
-            with reading(self.name, self.format):
-                for index, (t_us, message) in enumerate(self._bag.decoded(topic)):
-                    self.done, t_us = index / self._bag.counts[topic], t_us + self._clock_shift_us
-                    if wanted(t_us):
-                        yield Frame(sensor_messages.image_of(message, self.name), t_us)
+        if stream not in self._streams:
+            return
+        topic = self._streams[stream]
+        for index, (stamp_us, message) in enumerate(self._bag.decoded(topic)):
+            self.done = index / self._bag.topics[topic].messages
+            t_us = stamp_us + self._clock_shift_us
+            if wanted(t_us):
+                yield Frame(self._image(message, topic), t_us)
 
     def fixes(self) -> np.ndarray:
-        bag, topic = self._find(sensor_messages.holds_fixes, "GPS")
-        return self._shifted(sensor_messages.read_fixes(bag, topic)) if topic else super().fixes()
+        bag, topic = self._find(holds_fixes, "GPS")
+        return self._shifted(read_fixes(bag, topic)) if topic else super().fixes()
 
     def imu(self) -> np.ndarray:
-        bag, topic = self._find(_is_imu, "IMU")
-        return self._shifted(sensor_messages.read_imu(bag, topic)) if topic else super().imu()
+        bag, topic = self._find(holds_imu, "IMU")
+        return self._shifted(read_imu(bag, topic)) if topic else super().imu()
 
-    def _choose(self, wish: str | None, cameras: list[str], plain: list[str], images: list[str]) -> str:
+    def _choose(self, wish: str | None, cameras: list[str], images: list[str]) -> str:
+        """The topic to learn from: the one asked for; else events, else frames, else depth; else none."""
         if wish is not None:
             for topic in cameras + images:
                 if topic.strip("/") == wish.strip("/"):
                     return topic
-            raise RecordingError(
-                f"{self.name} has no camera at {wish}; it has {', '.join(cameras + images) or 'none'}."
-            )
-        choices = cameras or plain or images
+            listing = ", ".join(cameras + images) or "none"
+            raise RecordingError(f"{self.name} has no camera at {wish}; it has {listing}.")
+        choices = cameras or _without_depth(images) or images
         if len(choices) > 1:
+            sensor = "events" if cameras else "frames"
             raise RecordingError(
-                f"{self.name} has {'events' if cameras else 'frames'} from several cameras: "
-                f"{', '.join(choices)}. Choose one with --topic."
+                f"{self.name} has {sensor} from several cameras: {', '.join(choices)}. Choose one with --topic."
             )
         return next(iter(choices), "")
 
-    def _decoded(self) -> Iterator[tuple[EventMessages, int, np.ndarray]]:
-        with reading(self.name, self.format):
-            messages = EventMessages(self._bag.connections[self._topic], self._bag.ros1)
-            for index, (time_ns, raw) in enumerate(self._bag.messages(self._topic)):
-                self.done = index / self._bag.counts[self._topic]
-                yield messages, time_ns, messages.decode(raw)
+    def _event_messages(self) -> Iterator[memoryview]:
+        count = self._bag.topics[self._topic].messages
+        for index, (_, raw) in enumerate(self._bag.messages(self._topic)):
+            self.done = index / count
+            yield raw
 
     def _inspect_events(self) -> None:
-        for messages, time_ns, chunk in self._decoded():
-            self.size = messages.size
-            if len(chunk):
-                self._clock_shift_us = messages.on_sensor_clock * int(chunk["t"][-1] - time_ns // 1000)
+        """Take the size and the clock from the first message that has events."""
+        decoder = EventMessages(self._bag, self._bag.topics[self._topic])
+        for recorded_ns, raw in self._bag.messages(self._topic):
+            events = decoder.decode(raw)
+            self.size = decoder.size
+            if len(events):
+                if decoder.on_sensor_clock:
+                    self._clock_shift_us = int(events["t"][-1]) - recorded_ns // 1000
                 return
 
-    def _find(self, fits: Callable[[str], bool], sibling: str) -> tuple[BagFile, str]:
+    def _image(self, message: Any, topic: str) -> np.ndarray:
+        if self._bag.topics[topic].kind != COMPRESSED_IMAGE:
+            return image_of(message, self.name)
+        from encoders.readers.images import read_image
+
+        return read_image(io.BytesIO(message.data.tobytes()), self.name)
+
+    def _find(self, fits: Callable[[str], bool], sensor: str) -> tuple[BagFile, str | None]:
         """A topic in this bag or, as the Delft set has it, in the bag of that sensor beside it."""
-        bag, path = self._bag, self._bag.path
-        beside = path.with_name(path.name.replace("DVS.bag", f"{sibling}.bag"))
-        if not _topics(bag, fits) and beside != path and beside.exists():
+        bag = self._bag
+        beside = bag.path.with_name(bag.path.name.replace("DVS.bag", f"{sensor}.bag"))
+        if not _topics(bag, fits) and beside != bag.path and beside.exists():
             bag = BagFile(beside)
-        return bag, next(iter(_topics(bag, fits)), "")
+        return bag, _first_topic(bag, fits)
 
     def _shifted(self, rows: np.ndarray) -> np.ndarray:
         rows["t"] += self._clock_shift_us
         return rows
 
 
-def _is_imu(kind: str) -> bool:
-    return kind == sensor_messages.IMU_MESSAGE
-
-
 def _topics(bag: BagFile, fits: Callable[[str], bool]) -> list[str]:
-    return [topic for topic, connection in bag.connections.items() if fits(connection.msgtype)]
+    return [name for name, topic in bag.topics.items() if fits(topic.kind)]
 
 
-def _stream_name(topic: str) -> str:
-    return re.sub(r"\W+", "_", topic).strip("_")
+def _first_topic(bag: BagFile, fits: Callable[[str], bool]) -> str | None:
+    return next(iter(_topics(bag, fits)), None)
+
+
+def _without_depth(images: list[str]) -> list[str]:
+    return [topic for topic in images if "depth" not in topic.lower()]
+
+
+def _frame_streams(images: list[str], chosen: str) -> dict[str, str]:
+    """The topic of each stream. `IMAGES` is the chosen one, or else the first that is not depth."""
+    main = chosen if chosen in images else next(iter(_without_depth(images)), None)
+    streams = {}
+    for topic in images:
+        stream = IMAGES if topic == main else re.sub(r"\W+", "_", topic).strip("_")
+        streams[stream] = topic
+    return streams

@@ -2,68 +2,93 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from encoders.events.array import CHUNK_EVENTS, FIELD_NAMES, make_events, microseconds
-from encoders.recording import ReadOptions
+from encoders.events.array import CHUNK_EVENTS, FIELD_NAMES, MAX_COORDINATE, make_events, microseconds
+from encoders.readers.headers import PER_SECOND, quantity_in, unit_in, unix_scale
+from encoders.recording import ReadOptions, Recording
 from lava_models.base.errors import RecordingError, SettingError
 
-PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 SAMPLE_ROWS = 20_000
-PLAUSIBLE_RATE_HZ = (1e3, 2e9)
+"""The order of the columns and the unit of time are judged by this many first rows."""
 
-_UNIT_WORDS = {
-    "s": ("s", "sec", "secs", "second", "seconds"),
-    "ms": ("ms", "msec", "millis", "milliseconds"),
-    "us": ("us", "µs", "μs", "usec", "micros", "microseconds"),
-    "ns": ("ns", "nsec", "nanos", "nanoseconds"),
-}
+USUAL_ORDERS = ("txyp", "xytp", "xypt")
+RATE_EVENTS = 100
+"""The event rate is measured over runs of this many, as single events often share a time."""
 
+MIN_RATE_HZ = 1e3
+MAX_RATE_HZ = 2e7
+"""Rates beyond these suggest another unit of time than the one assumed."""
 
-def words(name: str) -> list[str]:
-    """A column's name as lower-case words: "Time [us]" and "time_us" are both time, us."""
-    return re.findall(r"[^\W_]+", name.lower())
-
-
-def unit_in(name: str) -> str | None:
-    """The unit of time that a column's name states."""
-    return next((unit for unit, known in _UNIT_WORDS.items() if set(known) & set(words(name)[1:])), None)
+COARSE_RATE_HZ = 2e4
+"""Below this rate, whole times that all lie at multiples of 1,000 may be nanoseconds."""
 
 
-def named_order(names: Sequence[str]) -> list[int] | None:
+class Order(NamedTuple):
+    """The index of each field's column."""
+
+    x: int
+    y: int
+    t: int
+    p: int
+
+
+def named_order(names: Sequence[str]) -> Order | None:
     """The columns of x, y, t and p, if the names give each exactly once."""
-    found = [[k for k, name in enumerate(names) if (words(name) or [""])[0] in FIELD_NAMES[field]] for field in "xytp"]
-    return [columns[0] for columns in found] if all(len(c) == 1 for c in found) else None
+    quantities = [quantity_in(name) for name in names]
+    found = {}
+    for field, known in FIELD_NAMES.items():
+        columns = [index for index, quantity in enumerate(quantities) if quantity in known]
+        if len(columns) != 1:
+            return None
+        found[field] = columns[0]
+    return Order(**found)
 
 
-def column_order(sample: np.ndarray, options: ReadOptions, name: str) -> list[int]:
+def column_order(sample: np.ndarray, options: ReadOptions, name: str) -> Order:
     """The columns of x, y, t and p in a table without names.
 
     Unless the user says, it must be one of the usual orders, and only one of them may fit.
     """
+    width = sample.shape[1]
     if options.columns:
         names = options.columns.split(",") if "," in options.columns else list(options.columns)
-        order = named_order(names)
-        if order is None or len(names) != sample.shape[1]:
+        given = named_order(names)
+        if given is None or len(names) != width:
             raise SettingError(
-                f"{name} has {sample.shape[1]} columns. Name each, with x, y, t and p among them, "
-                f"not {options.columns!r}."
+                f"{name} has {width} columns. Name each, with x, y, t and p among them, not {options.columns!r}."
             )
-        return order
-    fitting = []
-    for layout in ("txyp", "xytp", "xypt") if sample.shape[1] == 4 else ():
-        x, y, t, p = (sample[:, layout.index(field)] for field in "xytp")
-        pixels = all(np.mean((v == np.floor(v)) & (v < 2**15)) > 0.99 for v in (x, y))
-        rising = len(t) < 2 or (np.mean(np.diff(t) >= 0) > 0.8 and not np.isin(t, (-1, 0, 1)).all())
-        if pixels and (rising or np.any(t != np.floor(t))) and np.isin(p, (-1, 0, 1, 255)).mean() > 0.9:
-            fitting.append([layout.index(field) for field in "xytp"])
+        return given
+    usual = [named_order(letters) for letters in USUAL_ORDERS if len(letters) == width]
+    fitting = [order for order in usual if order and _fits(sample, order)]
     if len(fitting) != 1:
         raise RecordingError(f"{name} does not say what its columns are. Name them in order, as in --columns t,x,y,p.")
     return fitting[0]
+
+
+def _fits(sample: np.ndarray, order: Order) -> bool:
+    """Each test lets a few rows fail, as real recordings have faulty events."""
+    pixels = _are_pixels(sample[:, order.x]) and _are_pixels(sample[:, order.y])
+    polarities = np.isin(sample[:, order.p], (-1, 0, 1, 255)).mean() > 0.9
+    return bool(pixels and polarities and _are_times(sample[:, order.t]))
+
+
+def _are_pixels(values: np.ndarray) -> bool:
+    return bool(np.mean((values == np.floor(values)) & (values <= MAX_COORDINATE)) > 0.99)
+
+
+def _are_times(values: np.ndarray) -> bool:
+    if len(values) < 2 or _has_fractions(values):
+        return True
+    rising = np.mean(np.diff(values) >= 0) > 0.8
+    return bool(rising and not np.isin(values, (-1, 0, 1)).all())
+
+
+def _has_fractions(values: np.ndarray) -> bool:
+    return bool(np.any(values != np.floor(values)))
 
 
 def time_scale(times: np.ndarray, options: ReadOptions, name: str, stated: str | None, named: bool) -> int:
@@ -75,74 +100,102 @@ def time_scale(times: np.ndarray, options: ReadOptions, name: str, stated: str |
     if unit := options.time_unit or stated:
         return PER_SECOND[unit]
     times = np.sort(times[np.isfinite(times)].astype(np.float64))
-    fractional = bool(np.any(times != np.floor(times)))
-    for per_second in PER_SECOND.values() if len(times) else ():
-        if 1e9 < np.median(times) / per_second < 4e9 and (fractional or per_second > 1):
-            return per_second
+    fractional = _has_fractions(times)
+    unix = unix_scale(float(np.median(times))) if len(times) else None
+    if unix and (fractional or unix > 1):  # No camera stamps its events in whole seconds.
+        return unix
     per_second = 1 if fractional else 10**6
-    doubtful = not (fractional or named)
-    if len(times) >= 1000:
-        rate_hz = 100 * per_second / max(float(np.median(np.diff(times[::100]))), 1e-12)
-        doubtful |= rate_hz < PLAUSIBLE_RATE_HZ[0]
-        doubtful |= not fractional and rate_hz > PLAUSIBLE_RATE_HZ[1] / 100
-        doubtful |= not fractional and rate_hz < 2e4 and bool(np.all((times + 2) % 1000 <= 4))
-    if doubtful:
+    if not (fractional or named) or _has_doubtful_rate(times, per_second):
         raise RecordingError(f"{name} does not say what unit its times are in. Give --time-unit s, ms, us or ns.")
     return per_second
 
 
+def _has_doubtful_rate(times: np.ndarray, per_second: int) -> bool:
+    if len(times) < 10 * RATE_EVENTS:
+        return False
+    run = float(np.median(np.diff(times[::RATE_EVENTS])))
+    rate_hz = RATE_EVENTS * per_second / max(run, 1e-12)
+    if rate_hz < MIN_RATE_HZ:
+        return True
+    if per_second == 1:
+        return False
+    at_thousands = bool(np.all((times + 2) % 1000 <= 4))  # To within 2, for times that were once floats.
+    return rate_hz > MAX_RATE_HZ or (rate_hz < COARSE_RATE_HZ and at_thousands)
+
+
 class EventColumns:
-    """Events in four columns that can be sliced, such as those of an HDF5 file."""
+    """Events in the columns x, y, t and p. Each can be sliced, and has a `shape` and a `dtype`."""
 
     def __init__(self, columns: Sequence[Any], per_second: int, name: str, offset_us: int = 0) -> None:
-        if any(c.shape != columns[0].shape or c.ndim != 1 or c.dtype.kind not in "biuf" for c in columns):
-            raise RecordingError(f"{name}: x, y, t and p must be lists of numbers of one length.")
-        self.columns, self._per_second, self._name, self._offset_us = columns, per_second, name, offset_us
+        self.x, self.y, self._t, self._p = columns
+        for column in columns:
+            if len(column.shape) != 1 or column.shape != self.x.shape or column.dtype.kind not in "biuf":
+                raise _not_numbers(name)
+        self._per_second = per_second
+        self._name = name
+        self._offset_us = offset_us
 
-    def chunks(self) -> Iterator[tuple[float, np.ndarray]]:
-        """Each chunk of events, after the share of the table that came before it."""
-        count = len(self.columns[0])
+    def chunks(self, recording: Recording) -> Iterator[np.ndarray]:
+        """The events, a chunk at a time. `recording` is told how much is done."""
+        (count,) = self.x.shape
         for first in range(0, count, CHUNK_EVENTS):
-            x, y, t, p = (np.asarray(column[first : first + CHUNK_EVENTS]) for column in self.columns)
-            t_us = microseconds(t, self._per_second, self._name) + self._offset_us
-            yield first / count, make_events(x, y, t_us, p, self._name)
+            recording.done = first / count
+            rows = slice(first, first + CHUNK_EVENTS)
+            t_us = microseconds(self._t[rows], self._per_second, self._name) + self._offset_us
+            yield make_events(self.x[rows], self.y[rows], t_us, self._p[rows], self._name)
 
 
-class TableColumn:
-    """One column of an (n, k) table, read only when it is sliced."""
+def _not_numbers(name: str) -> RecordingError:
+    return RecordingError(f"{name}: x, y, t and p must be lists of numbers of one length.")
 
-    ndim = 1
 
-    def __init__(self, table: Any, index: int, last: dict[int, np.ndarray]) -> None:
-        self._table, self._index, self._last = table, index, last
-        self.shape, self.dtype = table.shape[:1], table.dtype
+class _SharedRows:
+    """An (n, k) table that keeps the rows last asked for, so that its columns share one read."""
 
-    def __len__(self) -> int:
-        return len(self._table)
+    def __init__(self, table: Any) -> None:
+        self.table = table
+        self._rows: slice | None = None
+        self._values = np.empty(0)
 
     def __getitem__(self, rows: slice) -> np.ndarray:
-        if rows.start not in self._last:  # The four columns share one read of the rows.
-            self._last.clear()
-            self._last[rows.start] = np.asarray(self._table[rows])
-        return self._last[rows.start][:, self._index]
+        if rows != self._rows:
+            self._values = self.table[rows]
+            self._rows = rows
+        return self._values
+
+
+class _TableColumn:
+    """One column of a table, read only when it is sliced."""
+
+    def __init__(self, shared: _SharedRows, index: int) -> None:
+        self._shared = shared
+        self._index = index
+        self.shape = shared.table.shape[:1]
+        self.dtype = shared.table.dtype
+
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        return self._shared[rows][:, self._index]
 
 
 def table_columns(table: Any, options: ReadOptions, name: str) -> EventColumns:
     """Events in an (n, 4) table whose columns have no names."""
+    if table.dtype.kind not in "biuf":
+        raise _not_numbers(name)
     sample = np.asarray(table[:SAMPLE_ROWS], np.float64)
     order = column_order(sample, options, name)
-    per_second = time_scale(sample[:, order[2]], options, name, None, named=False)
-    last: dict[int, np.ndarray] = {}
-    return EventColumns([TableColumn(table, k, last) for k in order], per_second, name)
+    per_second = time_scale(sample[:, order.t], options, name, stated=None, named=False)
+    shared = _SharedRows(table)
+    return EventColumns([_TableColumn(shared, index) for index in order], per_second, name)
 
 
-def named_columns(source: Any, names: Sequence[str], options: ReadOptions, name: str) -> EventColumns | None:
-    """Events in `source[...]` for those of `names` that are x, y, t and p, if there are such."""
+def named_columns(columns: Mapping[str, Any], options: ReadOptions, name: str) -> EventColumns | None:
+    """Events in those of `columns` that are x, y, t and p by their names, if there are such."""
+    names = list(columns)
     order = named_order(names)
     if order is None:
         return None
-    columns = [source[names[k]] for k in order]
-    if columns[2].ndim != 1 or columns[2].dtype.kind not in "iuf":
+    times = columns[names[order.t]]
+    if len(times.shape) != 1 or times.dtype.kind not in "iuf":
         raise RecordingError(f"{name}: the times must be a list of numbers.")
-    sample = np.asarray(columns[2][:SAMPLE_ROWS])
-    return EventColumns(columns, time_scale(sample, options, name, unit_in(names[order[2]]), True), name)
+    per_second = time_scale(times[:SAMPLE_ROWS], options, name, stated=unit_in(names[order.t]), named=True)
+    return EventColumns([columns[names[index]] for index in order], per_second, name)

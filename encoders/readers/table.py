@@ -14,10 +14,18 @@ from lava_models.base.errors import RecordingError
 
 MAX_PREAMBLE_LINES = 200
 MAX_LINE = 100_000
+MAX_WORDS = 2
+"""A row of a table without a header may have this many cells that are not numbers."""
+
+SEPARATORS = ("\t", ";", "|", ",", None)
+"""A comma comes late: beside another separator it is a decimal comma. None is white space."""
+
 ERROR_CELL = re.compile(r"#(N/A|[A-Z/0]+[!?])[,;\t]")
 """A spreadsheet's error, such as #VALUE!, is not a comment."""
+
 _UNIT = re.compile(r" +([\[(])")
 """A unit in brackets stays with its name."""
+
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|true|false|nan", re.IGNORECASE)
 
 
@@ -32,9 +40,7 @@ class Layout:
 
     def split(self, line: str) -> list[str]:
         """The cells of a line; none for a comment or an empty row."""
-        comment = line.lstrip(' \t"').startswith(("#", "%", "//")) and not ERROR_CELL.match(line)
-        cells = [] if comment else _split(line, self.separator)
-        return cells if any(cells) else []
+        return _cells(line, self.separator)
 
 
 @contextmanager
@@ -58,16 +64,16 @@ def find_layout(path: Path, is_header: Callable[[list[str]], bool], least_number
     preamble: list[str] = []
     with open_text(path) as file:
         while len(preamble) < MAX_PREAMBLE_LINES and (line := file.readline(MAX_LINE)):
-            # A comma comes last: beside another separator it is a decimal comma.
-            for separator in ("\t", ";", "|", ",", None):
-                cells = Layout(preamble, None, separator, 0).split(line)
-                width = max((k + 1 for k, cell in enumerate(cells) if cell), default=0)
+            for separator in SEPARATORS:
+                cells = _cells(line, separator)
                 if len(cells) < 2:
                     continue
                 if is_header(cells) and (separator or "," not in line):
                     names = _split(_UNIT.sub(r"\1", line), separator)
                     return Layout([*preamble, line], names, separator, len(names))
-                if sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= max(least_numbers, width - 2):
+                width = max(number for number, cell in enumerate(cells, 1) if cell)
+                numbers = sum(1 for cell in cells if _NUMBER.fullmatch(cell))
+                if numbers >= max(least_numbers, width - MAX_WORDS):
                     return Layout(preamble, _names(preamble, separator, width), separator, width)
             preamble.append(line)
     raise RecordingError(f"{path} has no table of numbers in its first {MAX_PREAMBLE_LINES} lines.")
@@ -78,12 +84,20 @@ def _names(preamble: list[str], separator: str | None, width: int) -> list[str] 
     for line in reversed(preamble):
         line = _UNIT.sub(r"\1", line.lstrip(" #%/"))
         for names in (_split(line, separator), re.split(r"[\s,;]+", line.strip())):
-            if len(list(filter(None, names))) == width:
+            if sum(1 for name in names if name) == width:
                 return names
     return None
+
+
+def _cells(line: str, separator: str | None) -> list[str]:
+    if line.lstrip(' \t"').startswith(("#", "%", "//")) and not ERROR_CELL.match(line):
+        return []
+    cells = _split(line, separator)
+    return cells if any(cells) else []
 
 
 def _split(line: str, separator: str | None) -> list[str]:
     if separator is None:
         return [cell.strip('"') for cell in line.split()]
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]

@@ -11,13 +11,18 @@ from pathlib import Path
 import numpy as np
 
 from encoders.events.array import make_events, microseconds
-from encoders.readers.columns import SAMPLE_ROWS, column_order, named_order, time_scale, unit_in
+from encoders.readers.columns import SAMPLE_ROWS, Order, column_order, named_order, time_scale
+from encoders.readers.headers import unit_in
 from encoders.readers.table import ERROR_CELL, MAX_LINE, find_layout, open_text
-from encoders.recording import ReadOptions, Recording
+from encoders.recording import ReadOptions, Recording, stated_size
 from lava_models.base.errors import RecordingError
 
 BLOCK_CHARACTERS = 4 << 20
 _TRUTH = {"true": "1", "false": "0"}
+_SIZE = re.compile(
+    r"(?:resolution|geometry)\W+(\d{1,9})\s*[x,]\s*(\d{1,9})|^(\d{1,9}) (\d{1,9})\s*$", re.IGNORECASE | re.MULTILINE
+)
+"""The sensor's width and height: after a word that says so, or alone on a line."""
 
 
 class TextRecording(Recording):
@@ -26,73 +31,105 @@ class TextRecording(Recording):
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         super().__init__(str(path))
-        self._path, self._layout = path, find_layout(path, lambda names: bool(named_order(names)), 4)
+        self._path = path
+        self._layout = find_layout(path, lambda names: named_order(names) is not None, least_numbers=4)
         preamble = "".join(self._layout.preamble)
-        size = re.search(r"(?:resolution|geometry)\W+(\d+)\s*[x,]\s*(\d+)|^(\d+) (\d+)\s*$", preamble, re.I | re.M)
-        if size:
-            width, height = (int(group) for group in size.groups() if group)
-            self.size = (width, height) if width and height else None
+        self.size = _size_in(preamble)
         self.unwrapped = "unwrapped: true" in preamble.lower()
-        names = None if options.columns else self._layout.names
-        order = named_order(names) if names else None
-        if names and not order and any(name.lower() in ("x", "y", "t", "p") for name in names):
+
+        names = [] if options.columns else self._layout.names or []
+        named = named_order(names)
+        if not named and any(name.lower() in Order._fields for name in names):
             raise RecordingError(
                 f"{path} has the columns {', '.join(names)}. Say which are x, y, t and p with --columns."
             )
-        self._used = order or list(range(self._layout.width))
-        sample = next(self._rows(), np.empty((0, len(self._used))))[:SAMPLE_ROWS]
-        self._order = [0, 1, 2, 3] if order else column_order(sample, options, self.name)
-        stated = "s" if "from_file" in preamble else unit_in(names[order[2]]) if names and order else None
-        times = sample[:, self._order[2]]
-        self._per_second = time_scale(times, options, self.name, stated, bool(order))
+        # Where the names tell them, only x, y, t and p are parsed, and in that order.
+        self._parsed = list(named or range(self._layout.width))
+        sample = next(self._blocks(), np.empty((0, len(self._parsed))))[:SAMPLE_ROWS]
+        self._order = Order(x=0, y=1, t=2, p=3) if named else column_order(sample, options, self.name)
+
+        unit = unit_in(names[named.t]) if named else None
+        if "from_file" in preamble:  # The Delft data set's title.
+            unit = "s"
+        times = sample[:, self._order.t]
+        self._per_second = time_scale(times, options, self.name, stated=unit, named=bool(named))
         if self._per_second >= 1e6 and np.any(times % 1) and times.max() < 1000:
             raise RecordingError(f"{path} has times that seem to have thousands separators. Save it without them.")
 
     def events(self) -> Iterator[np.ndarray]:
-        for rows in self._rows():
-            x, y, t, p = (rows[:, column] for column in self._order)
-            yield make_events(x, y, microseconds(t, self._per_second, self.name), p, self.name)
+        order = self._order
+        for rows in self._blocks():
+            t_us = microseconds(rows[:, order.t], self._per_second, self.name)
+            yield make_events(rows[:, order.x], rows[:, order.y], t_us, rows[:, order.p], self.name)
 
-    def _rows(self) -> Iterator[np.ndarray]:
-        line, read, size = len(self._layout.preamble), 0, self._path.stat().st_size
+    def _blocks(self) -> Iterator[np.ndarray]:
+        """The table's numbers, many rows at a time."""
+        lines_read = len(self._layout.preamble)
+        characters_read = 0
         with open_text(self._path) as file:
+            file_bytes = self._path.stat().st_size
             for _ in self._layout.preamble:
                 file.readline(MAX_LINE)
             while block := file.read(BLOCK_CHARACTERS) + file.readline(MAX_LINE):
-                self.done, read = read / size, read + len(block)
-                try:
-                    with warnings.catch_warnings():
-                        warnings.filterwarnings("ignore", "loadtxt: input contained no data")
-                        rows = self._parse_plain(block)
-                except ValueError:
-                    rows = self._parse_by_line(block, line)
-                line += block.count("\n")
+                self.done = characters_read / max(file_bytes, 1)
+                rows = self._parse_plain(block)
+                if rows is None:
+                    rows = self._parse_by_line(block, lines_read)
+                characters_read += len(block)
+                lines_read += block.count("\n")
                 if len(rows):
                     yield rows
 
-    def _parse_plain(self, block: str) -> np.ndarray:
+    def _parse_plain(self, block: str) -> np.ndarray | None:
+        """Quickly, if the block is nothing but comments and full rows of numbers."""
         if "#" in block and ERROR_CELL.search(block):
-            raise ValueError("a spreadsheet's error")
+            return None
         separator = self._layout.separator
-        block = block if separator == "," else block.replace(",", ".")
-        rows = np.loadtxt(io.StringIO(block), delimiter=separator, quotechar='"', ndmin=2)
-        if len(rows) and rows.shape[1] != self._layout.width:
-            raise ValueError("another number of columns")
-        return rows[:, self._used] if len(rows) else rows
+        if separator != ",":
+            block = block.replace(",", ".")
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "loadtxt: input contained no data")
+            try:
+                rows = np.loadtxt(io.StringIO(block), delimiter=separator, quotechar='"', ndmin=2)
+            except ValueError:
+                return None
+        if rows.shape[1] != self._layout.width or max(self._parsed) >= self._layout.width:
+            return None
+        return rows[:, self._parsed]
 
     def _parse_by_line(self, block: str, lines_before: int) -> np.ndarray:
         """Slower: copes with empty rows, words and repeated names, or says which line is wrong."""
-        rows, layout = [], self._layout
+        layout = self._layout
+        rows = []
         for number, line in enumerate(block.split("\n"), lines_before + 1):
             cells = layout.split(line.partition(" #")[0])
             if not cells or cells == layout.names:
                 continue
-            try:
-                if any(cells[max(layout.width, len(layout.names or ())) :]):
-                    raise ValueError
-                rows.append([float(_TRUTH.get(cells[k].lower(), cells[k]).replace(",", ".")) for k in self._used])
-            except (ValueError, IndexError):
+            row = self._numbers(cells)
+            if row is None:
                 raise RecordingError(
                     f"{self.name}, line {number}: {line[:60]!r} is not an event of {layout.width} values."
-                ) from None
-        return np.array(rows, np.float64).reshape(-1, len(self._used))
+                )
+            rows.append(row)
+        return np.array(rows, np.float64).reshape(-1, len(self._parsed))
+
+    def _numbers(self, cells: list[str]) -> list[float] | None:
+        columns = max(self._layout.width, len(self._layout.names or ()))
+        if any(cells[columns:]):
+            return None
+        try:
+            return [_number(cells[index]) for index in self._parsed]
+        except (ValueError, IndexError):
+            return None
+
+
+def _number(cell: str) -> float:
+    return float(_TRUTH.get(cell.lower(), cell).replace(",", "."))
+
+
+def _size_in(preamble: str) -> tuple[int, int] | None:
+    found = _SIZE.search(preamble)
+    if not found:
+        return None
+    width, height = filter(None, found.groups())
+    return stated_size(int(width), int(height))

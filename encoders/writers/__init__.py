@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable
 from pathlib import Path
 
-from encoders.recording import Recording
+from encoders.recording import Progress, Recording
 from lava_models.base.errors import SettingError
 from lava_models.base.files import replacing
 
@@ -14,11 +13,12 @@ _MODULES = {".bag": "bag", ".h5": "hdf5", ".hdf5": "hdf5", ".txt": "text", ".csv
 
 
 def write_recording(
-    recording: Recording, path: Path, masked: bool = False, progress: Callable[[float], None] | None = None
+    recording: Recording, path: Path, masked: bool = False, progress: Progress | None = None
 ) -> list[str]:
     """Returns what the recording has that the file does not."""
-    if path.suffix.lower() not in _MODULES:
+    suffix = path.suffix.lower()
+    if suffix not in _MODULES:
         raise SettingError(f"{path}: the name must end in one of {', '.join(_MODULES)}.")
-    writer = importlib.import_module(f"{__name__}.{_MODULES[path.suffix.lower()]}")
+    writer = importlib.import_module(f"{__name__}.{_MODULES[suffix]}")  # Some of their libraries are slow to load.
     with replacing(path) as partial, recording.watched(progress):
         return [*writer.write(recording, partial, masked), *recording.unread]

@@ -5,85 +5,121 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from rosbags.rosbag1 import Writer
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from encoders.events.array import coalesce
 from encoders.recording import Recording
-from encoders.ros.event_messages import pack_event_array
+from encoders.ros.event_arrays import EVENT_ARRAY, event_types, pack_event_array
 from encoders.ros.sensor_messages import IMAGE, IMU_MESSAGE, NAV_SAT_FIX, encoding_of
+from encoders.writers.frames import timed_frames
 from lava_models.base.errors import RecordingError
 
-EVENT_ARRAY = "dvs_msgs/msg/EventArray"
 MESSAGE_EVENTS = 20_000
-UNTIMED_FRAME_US = 100_000
+STAMP_EVENTS = 9
+"""A message is recorded at the median time of this many last events, which one stray time cannot move."""
 
-Message = tuple[int, str, str, bytes]
-"""Microseconds, topic, type and bytes."""
+END_OF_TIME_US = 2**32 * 10**6
+_NO_COVARIANCE = np.zeros(9)
+_NO_ESTIMATE = np.array([-1.0, 0, 0, 0, 0, 0, 0, 0, 0])
+"""The covariance by which ROS marks a quantity that was not measured."""
 
 
-def event_types() -> Any:
-    """ROS 1's standard types, and those of `dvs_msgs`."""
-    store = get_typestore(Stores.ROS1_NOETIC)
-    event = "uint16 x\nuint16 y\ntime ts\nbool polarity"
-    array = "std_msgs/Header header\nuint32 height\nuint32 width\ndvs_msgs/Event[] events"
-    store.register(get_types_from_msg(event, "dvs_msgs/msg/Event") | get_types_from_msg(array, EVENT_ARRAY))
-    return store
+class _Message(NamedTuple):
+    t_us: int
+    topic: str
+    kind: str
+    raw: bytes
 
 
 def write(recording: Recording, path: Path, masked: bool) -> list[str]:
-    store, fixes = event_types(), recording.fixes()
+    store = event_types()
+    fixes = recording.fixes()
     streams = [_events(recording), _fixes(store, fixes), _imu(store, recording.imu())]
     streams += [_frames(store, recording, name) for name in recording.frame_streams]
     connections: dict[str, Any] = {}
     with Writer(path) as writer:
-        for t_us, topic, kind, raw in heapq.merge(*streams, key=lambda message: message[0]):
-            if topic not in connections:
-                connections[topic] = writer.add_connection(topic, kind, typestore=store)
-            writer.write(connections[topic], t_us * 1000, raw)
+        for message in heapq.merge(*streams, key=lambda message: message.t_us):
+            if message.topic not in connections:
+                connections[message.topic] = writer.add_connection(message.topic, message.kind, typestore=store)
+            writer.write(connections[message.topic], message.t_us * 1000, message.raw)
     return ["the heading and speed of GNSS fixes"] if np.isfinite(fixes["heading_deg"]).any() else []
 
 
-def _events(recording: Recording) -> Iterator[Message]:
+def _events(recording: Recording) -> Iterator[_Message]:
     """Messages are recorded at rising times, so that a stray event cannot reorder them."""
-    sequence, t_us = 0, 0
+    size = recording.size or (0, 0)
+    sequence = 0
+    t_us = 0
     for chunk in coalesce(recording.events(), MESSAGE_EVENTS // 4):
-        if not 0 <= chunk["t"].min() <= chunk["t"].max() < 2**32 * 10**6:
+        if chunk["t"].min() < 0 or chunk["t"].max() >= END_OF_TIME_US:
             raise RecordingError(f"{recording.name} has times before 0 or after 2106, which a bag cannot hold.")
         for first in range(0, len(chunk), MESSAGE_EVENTS):
             events = chunk[first : first + MESSAGE_EVENTS]
-            sequence, t_us = sequence + 1, max(t_us + 1, int(np.median(events["t"][-9:])))
-            yield t_us, "/dvs/events", EVENT_ARRAY, pack_event_array(events, recording.size or (0, 0), sequence)
+            sequence += 1
+            t_us = max(t_us + 1, int(np.median(events["t"][-STAMP_EVENTS:])))
+            yield _Message(t_us, "/dvs/events", EVENT_ARRAY, pack_event_array(events, size, sequence))
 
 
-def _message(store: Any, t_us: int, topic: str, kind: str, *fields: Any) -> Message:
-    stamp = store.types["builtin_interfaces/msg/Time"](t_us // 10**6, t_us % 10**6 * 1000)
-    header = store.types["std_msgs/msg/Header"](0, stamp, "")
-    return t_us, topic, kind, bytes(store.serialize_ros1(store.types[kind](header, *fields), kind))
+def _stamped(store: Any, t_us: int, topic: str, kind: str, **fields: Any) -> _Message:
+    seconds, microseconds = divmod(t_us, 10**6)
+    stamp = store.types["builtin_interfaces/msg/Time"](sec=seconds, nanosec=microseconds * 1000)
+    header = store.types["std_msgs/msg/Header"](seq=0, stamp=stamp, frame_id="")
+    message = store.types[kind](header=header, **fields)
+    return _Message(t_us, topic, kind, bytes(store.serialize_ros1(message, kind)))
 
 
-def _fixes(store: Any, fixes: np.ndarray) -> Iterator[Message]:
-    status = store.types["sensor_msgs/msg/NavSatStatus"](0, 1)
-    for t_us, lat, lon, _, _, accuracy_m in fixes.tolist():
+def _fixes(store: Any, fixes: np.ndarray) -> Iterator[_Message]:
+    status = store.types["sensor_msgs/msg/NavSatStatus"](status=0, service=1)  # A plain fix, by GPS.
+    for t_us, lat, lon, accuracy_m in fixes[["t", "lat", "lon", "accuracy_m"]].tolist():
         known = np.isfinite(accuracy_m)
-        covariance = np.eye(3).ravel() * (accuracy_m**2 if known else 0)
-        yield _message(store, t_us, "/gnss/fix", NAV_SAT_FIX, status, lat, lon, np.nan, covariance, int(known))
+        yield _stamped(
+            store,
+            t_us,
+            "/gnss/fix",
+            NAV_SAT_FIX,
+            status=status,
+            latitude=lat,
+            longitude=lon,
+            altitude=np.nan,
+            position_covariance=np.eye(3).ravel() * accuracy_m**2 if known else _NO_COVARIANCE,
+            position_covariance_type=int(known),
+        )
 
 
-def _imu(store: Any, samples: np.ndarray) -> Iterator[Message]:
-    vector, unknown = store.types["geometry_msgs/msg/Vector3"], np.zeros(9)
-    no_orientation = store.types["geometry_msgs/msg/Quaternion"](0, 0, 0, 1), -np.eye(1, 9)[0]
-    for t_us, *values in samples.tolist():
-        rates = vector(*values[3:]), unknown, vector(*values[:3]), unknown
-        yield _message(store, t_us, "/imu", IMU_MESSAGE, *no_orientation, *rates)
+def _imu(store: Any, samples: np.ndarray) -> Iterator[_Message]:
+    vector = store.types["geometry_msgs/msg/Vector3"]
+    upright = store.types["geometry_msgs/msg/Quaternion"](x=0, y=0, z=0, w=1)
+    for t_us, a_x, a_y, a_z, w_x, w_y, w_z in samples.tolist():
+        yield _stamped(
+            store,
+            t_us,
+            "/imu",
+            IMU_MESSAGE,
+            orientation=upright,
+            orientation_covariance=_NO_ESTIMATE,
+            angular_velocity=vector(w_x, w_y, w_z),
+            angular_velocity_covariance=_NO_COVARIANCE,
+            linear_acceleration=vector(a_x, a_y, a_z),
+            linear_acceleration_covariance=_NO_COVARIANCE,
+        )
 
 
-def _frames(store: Any, recording: Recording, stream: str) -> Iterator[Message]:
-    for index, frame in enumerate(recording.frames(stream=stream)):
-        image = np.ascontiguousarray(frame.image, np.uint8 if frame.image.dtype == bool else None)
-        t_us = (index + 1) * UNTIMED_FRAME_US if frame.t_us is None else frame.t_us
-        layout = encoding_of(image, "depth" in stream.lower()), 0, image[0].nbytes
-        yield _message(store, t_us, f"/{stream}", IMAGE, *image.shape[:2], *layout, image.view(np.uint8).ravel())
+def _frames(store: Any, recording: Recording, stream: str) -> Iterator[_Message]:
+    for t_us, image in timed_frames(recording, stream):
+        image = np.ascontiguousarray(image, np.uint8 if image.dtype == bool else None)
+        height, width = image.shape[:2]
+        yield _stamped(
+            store,
+            t_us,
+            f"/{stream}",
+            IMAGE,
+            height=height,
+            width=width,
+            encoding=encoding_of(image, depth="depth" in stream.lower()),
+            is_bigendian=0,
+            step=image[0].nbytes,
+            data=image.view(np.uint8).ravel(),
+        )

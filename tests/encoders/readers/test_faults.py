@@ -11,10 +11,9 @@ import kenyon
 from encoders.events.array import join
 from encoders.readers import open_recording
 from encoders.recording import FIX, Frame, Recording
-from encoders.ros.event_messages import pack_event_array
+from encoders.ros.event_arrays import EVENT_ARRAY, event_types, pack_event_array
 from encoders.survey import survey
 from encoders.writers import write_recording
-from encoders.writers.bag import EVENT_ARRAY, event_types
 from eval.bench.formats import write_ros2, write_with_faery
 
 SIZE = (240, 180)
