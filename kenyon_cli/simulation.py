@@ -18,17 +18,17 @@ def demo(
     seed: Seed = 0,
 ) -> None:
     """Simulate two rides, learn the first, recall it on the second, and write a report."""
-    check_writable(out / "report.html")
+    page = out / "report.html"
+    check_writable(page)
     from eval.demo.report import demo_report
     from eval.demo.run import run_demo
 
-    result = run_demo(out, backend, seed, say)
-    report = demo_report(result, out)
-    report.write(out / "report.html")
+    report = demo_report(run_demo(out, backend, seed, say), out)
+    report.write(page)
     say_notes()
     for value, label in report.tiles:
         print(f"{value:>7} {label}")
-    print(f"Open {out / 'report.html'}")
+    print(f"Open {page}")
 
 
 def simulate(
@@ -55,7 +55,9 @@ def simulate(
 
     line = choose_track(track, track_index) if track else Track.winding(length_m, seed)
     conditions = second_ride(detour) if second or detour else FIRST_RIDE
-    recording = Scene.along(line, seed, sky, detour=True).ride(conditions, "frames" if frames else "events")
+    # The detour is kept free on every ride, so that all of them are in the same world.
+    scene = Scene.along(line, seed, sky, detour=True)
+    recording = scene.ride(conditions, "frames" if frames else "events")
     with progress_bar("Simulating") as progress:
         write_recording(recording, output, progress=progress)
     camera = "panorama" if frames else "navdataset"

@@ -4,37 +4,61 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from eval.sim.recording import event_camera, frame_camera
-from eval.sim.ride import SECOND_RIDE, TICK_US, TICKS_PER_VIEW, Conditions, wander
+from eval.sim.eye import Eye, open_eye
+from eval.sim.ride import SECOND_RIDE, Conditions
 from eval.sim.track import Track
 from eval.sim.world import World
 from kenyon import Memory
+from kenyon.follower import Follower
 from lava_models.kernels.counts import Counts
 
 STEP_M = 0.5
+"""The mean step of the agent, and also the way between two views of the taught ride."""
 STEP_SPREAD = 0.2
+"""A step is up to this share longer or shorter."""
 GAIN = 0.4
+"""The share of `turn_deg` that the agent turns by in a step."""
 TURN_NOISE_RAD = 0.02
 TURN_BIAS_RAD = 0.005
+"""A steady pull to the left, so that an agent that does not steer leaves even a straight track."""
 START_OFFSET_M = 0.5
 RESET_M = 2.5
-CARRIES, CARRY_VIEWS, PLACED_M = 200, 20, 4.0
 
-STEP = np.dtype(
-    [
-        (name, "f8")
-        for name in ("east_m", "north_m", "heading_rad", "along_m", "left_m", "confidence", "place", "turn_deg")
-    ]
-    + [("reset", "?")]
-)
+CARRIES = 200
+CARRY_VIEWS = 20
+PLACED_M = 4.0
+
+
+class Step(NamedTuple):
+    """Where a step led, the latest reading before it, and whether the agent then had to be put back."""
+
+    east_m: float
+    north_m: float
+    heading_rad: float
+    along_m: float
+    left_m: float
+    confidence: float
+    place: float
+    turn_deg: float
+    reset: bool
+
+
+STEP = np.dtype([(name, "?" if name == "reset" else "f8") for name in Step._fields])
+
+
+class _Belief(NamedTuple):
+    confidence: float = 0.0
+    place: int = -1
+    turn_deg: float = 0.0
 
 
 @dataclass(frozen=True)
 class Run:
-    """`steps` has a row for each step of the agent."""
+    """`steps` is an array of `STEP`."""
 
     steps: np.ndarray
     counts: Counts | None
@@ -46,34 +70,6 @@ class Run:
     @property
     def mean_error_m(self) -> float:
         return float(np.abs(self.steps["left_m"]).mean())
-
-
-class Eye:
-    """The agent's camera. Events are made in `TICKS_PER_VIEW` stages along each step."""
-
-    def __init__(self, world: World, conditions: Conditions, sensor: str) -> None:
-        self._events = event_camera(world, conditions) if sensor == "events" else None
-        self._frames = None if self._events else frame_camera(world, conditions)
-        shake = wander(np.random.default_rng(conditions.seed), (4096, 2), 1.5)
-        self._tilts = np.radians(conditions.tilt_deg + conditions.shake_deg * shake)
-        self._step, self._last = 0, np.zeros(5)
-
-    def place(self, pose: np.ndarray) -> None:
-        """Be put down somewhere, with the lens covered on the way."""
-        self._last = np.concatenate([pose, self._tilts[self._step % len(self._tilts)]])
-        if self._events:
-            self._events.restart(self._step * TICKS_PER_VIEW * TICK_US, pose, self._last[3:])
-
-    def look(self, pose: np.ndarray) -> list[np.ndarray]:
-        """What the camera gives on the way to `pose`: one frame, or chunks of events."""
-        before, tick = self._last, self._step * TICKS_PER_VIEW
-        self._step += 1
-        self._last = np.concatenate([pose, self._tilts[self._step % len(self._tilts)]])
-        if self._frames:
-            return [self._frames.capture(pose, self._last[3:])]
-        assert self._events
-        stages = np.linspace(before, self._last, TICKS_PER_VIEW + 1)[1:]
-        return [self._events.advance((tick + k) * TICK_US, s[:3], s[3:]) for k, s in enumerate(stages, 1)]
 
 
 def standard_ride(
@@ -89,28 +85,28 @@ def standard_ride(
     An agent that strays more than `RESET_M` is put back on the track a step on, and not told.
     """
     rng = np.random.default_rng(seed)
-    eye = Eye(world, replace(conditions, seed=seed + 1), memory.contents.view_settings.sensor)
-    along_m, pose, steps = 0.0, track.pose(0.0, START_OFFSET_M), []
+    eye = _eye_for(memory, world, conditions, seed)
+    pose = track.pose(0.0, START_OFFSET_M)
     eye.place(pose)
-    latest = (0.0, -1, 0.0)
+    furthest_m = 0.0
+    belief = _Belief()
+    steps = []
     with memory.follow(backend) as follower:
-        while along_m < track.length_m - 2 * STEP_M:
+        while furthest_m < track.length_m - 2 * STEP_M:
             turn_deg = 0.0
-            for data in eye.look(pose):
-                for reading in follower.feed(data):
-                    latest = reading.confidence, reading.place, reading.turn_deg
-                    turn_deg = reading.turn_deg
-            heading = pose[2] + GAIN * math.radians(turn_deg) + rng.normal(TURN_BIAS_RAD, TURN_NOISE_RAD)
-            step_m = STEP_M * rng.uniform(1 - STEP_SPREAD, 1 + STEP_SPREAD)
-            pose = np.array([pose[0] + step_m * math.cos(heading), pose[1] + step_m * math.sin(heading), heading])
-            now_m, left_m = track.locate(pose[:2], along_m)
+            for reading in _readings(follower, eye, pose):
+                belief = _Belief(reading.confidence, reading.place, reading.turn_deg)
+                turn_deg = reading.turn_deg
+            pose = _stepped(pose, turn_deg, rng)
+            along_m, left_m = track.locate(pose[:2], furthest_m)
             # An agent that has turned round is off the route too, or the ride would never end.
-            reset = abs(left_m) > RESET_M or now_m < along_m - RESET_M
-            along_m = max(along_m, now_m)
-            steps.append((*pose, now_m, left_m, *latest, reset))
+            reset = abs(left_m) > RESET_M or along_m < furthest_m - RESET_M
+            furthest_m = max(furthest_m, along_m)
+            east_m, north_m, heading_rad = pose
+            steps.append(Step(east_m, north_m, heading_rad, along_m, left_m, *belief, reset))
             if reset:
-                along_m += STEP_M
-                pose = track.pose(along_m)
+                furthest_m += STEP_M
+                pose = track.pose(furthest_m)
                 eye.place(pose)
         return Run(np.array(steps, STEP), follower.counts())
 
@@ -128,17 +124,45 @@ def carried(
     Returns after how many views it was rightly placed and said so, or infinity after `CARRY_VIEWS`.
     """
     rng = np.random.default_rng(seed)
-    eye = Eye(world, replace(conditions, seed=seed + 1), memory.contents.view_settings.sensor)
-    needed = np.full(CARRIES, np.inf)
+    eye = _eye_for(memory, world, conditions, seed)
+    views_needed = np.full(CARRIES, np.inf)
     with memory.follow(backend) as follower:
         for trial in range(CARRIES):
-            steps_m = STEP_M * rng.uniform(1 - STEP_SPREAD, 1 + STEP_SPREAD, CARRY_VIEWS + 1)
-            along_m = rng.uniform(0, max(track.length_m - steps_m.sum(), 0)) + np.cumsum(steps_m)
-            poses = track.pose(along_m, rng.uniform(-START_OFFSET_M, START_OFFSET_M))
-            poses[:, 2] += rng.normal(0, TURN_NOISE_RAD, len(poses))
+            along_m, poses = _short_walk(track, rng)
             eye.place(poses[0])
             for view in range(1, CARRY_VIEWS + 1):
-                for reading in (reading for data in eye.look(poses[view]) for reading in follower.feed(data)):
-                    if reading.on_route and abs(reading.place * STEP_M - along_m[view]) <= PLACED_M:
-                        needed[trial] = min(needed[trial], view)
-    return needed
+                readings = _readings(follower, eye, poses[view])
+                if any(_is_placed(reading, along_m[view]) for reading in readings):
+                    views_needed[trial] = min(views_needed[trial], view)
+    return views_needed
+
+
+def _eye_for(memory: Memory, world: World, conditions: Conditions, seed: int) -> Eye:
+    """Its seed is not the agent's, nor the 0 of the taught ride."""
+    return open_eye(world, replace(conditions, seed=seed + 1), memory.contents.view_settings.sensor)
+
+
+def _readings(follower: Follower, eye: Eye, pose: np.ndarray) -> list[np.record]:
+    """Of one step, to `pose`."""
+    return [reading for data in eye.look(pose) for reading in follower.feed(data)]
+
+
+def _stepped(pose: np.ndarray, turn_deg: float, rng: np.random.Generator) -> np.ndarray:
+    east_m, north_m, heading_rad = pose
+    heading_rad = heading_rad + GAIN * math.radians(turn_deg) + rng.normal(TURN_BIAS_RAD, TURN_NOISE_RAD)
+    step_m = STEP_M * rng.uniform(1 - STEP_SPREAD, 1 + STEP_SPREAD)
+    return np.array([east_m + step_m * math.cos(heading_rad), north_m + step_m * math.sin(heading_rad), heading_rad])
+
+
+def _short_walk(track: Track, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Metres along the track, and poses, for a random start and `CARRY_VIEWS` steps from there."""
+    steps_m = STEP_M * rng.uniform(1 - STEP_SPREAD, 1 + STEP_SPREAD, CARRY_VIEWS + 1)
+    start_m = rng.uniform(0, max(track.length_m - steps_m.sum(), 0))
+    along_m = start_m + np.cumsum(steps_m)
+    poses = track.pose(along_m, left_m=rng.uniform(-START_OFFSET_M, START_OFFSET_M))
+    poses[:, 2] += rng.normal(0, TURN_NOISE_RAD, len(poses))
+    return along_m, poses
+
+
+def _is_placed(reading: np.record, true_m: float) -> bool:
+    return reading.on_route and abs(reading.place * STEP_M - true_m) <= PLACED_M

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import numpy as np
 
 from encoders.flow.estimators import Bilinear, Normalised, servo
 from encoders.flow.fixed_point import FRACTION_BITS, FixedPointFlow, to_pixels
-from eval.sim.corridor import RAYS, SPEED_M_S, Controller
+from eval.sim.corridor import RAYS, Controller, cruise
 from lava_models.runtime.lava_import import lava_installed
 
 HEADING_GAIN = 5.0
+"""Rotation in rad/s for each radian of heading."""
 CENTRING_RAD_PER_M = 15.0
+"""The heading back to the middle for each metre away from it."""
 SERVO_GAIN = 3.0
 SMOOTHING_STEPS = 8
 """The robot's own turn leaks into the next estimate. Unsmoothed, the loop chatters on fine texture."""
 
 PoseEstimator = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
+"""From the last view, this one and the rotation between them, to the heading and the metres left of the middle."""
+IntegerStep = Callable[[np.ndarray, int], np.ndarray]
+"""As `FixedPointFlow.step`, which keeps the last view itself."""
 
 
 def heading_controller(estimator: Bilinear) -> Controller:
@@ -26,7 +31,7 @@ def heading_controller(estimator: Bilinear) -> Controller:
 
     def control(before: np.ndarray, view: np.ndarray) -> tuple[np.ndarray, float]:
         heading = float(estimator.estimate(before, view))
-        return np.array([-HEADING_GAIN * heading, SPEED_M_S, 0]), heading
+        return cruise(-HEADING_GAIN * heading), heading
 
     return control
 
@@ -38,43 +43,56 @@ def centring_controller(estimate: PoseEstimator) -> Controller:
     def control(before: np.ndarray, view: np.ndarray) -> tuple[np.ndarray, float]:
         nonlocal rotation
         heading, left_m = estimate(before, view, rotation)
-        rotation += (-HEADING_GAIN * (heading + CENTRING_RAD_PER_M * left_m) - rotation) / SMOOTHING_STEPS
-        return np.array([rotation, SPEED_M_S, 0]), heading
+        wanted = -HEADING_GAIN * (heading + CENTRING_RAD_PER_M * left_m)
+        rotation += (wanted - rotation) / SMOOTHING_STEPS
+        return cruise(rotation), heading
 
     return control
 
 
 def snapshot_controller(estimators: list[Bilinear], goal: np.ndarray) -> Controller:
-    return lambda before, view: (servo(estimators, view, goal, SERVO_GAIN), 0.0)
+    """Moves to where the view is `goal`. It does not estimate the heading."""
+
+    def control(before: np.ndarray, view: np.ndarray) -> tuple[np.ndarray, float]:
+        return servo(estimators, view, goal, SERVO_GAIN), 0.0
+
+    return control
 
 
 @contextmanager
 def fixed_point(estimator: Normalised) -> Iterator[tuple[PoseEstimator, str]]:
     """The fixed-point estimator, and where it runs: as a Lava process if Lava is installed."""
-    step, runner = FixedPointFlow(estimator).step, None
     if lava_installed():
-        from encoders.processes import OpticFlow
-        from lava_models.runtime.runner import Runner
+        with _lava_process(estimator) as step:
+            yield _in_floats(step), "a Lava process"
+    else:
+        yield _in_floats(FixedPointFlow(estimator).step), "a direct call, as Lava is not installed"
 
-        process = OpticFlow(estimator, RAYS)
-        lava = runner = Runner(process, [process.pixels_in, process.rotation_in, process.pose_out])
 
-        def step(pixels: np.ndarray, rotation: int) -> np.ndarray:  # type: ignore[misc]
-            lava.send(process.pixels_in, pixels)
-            lava.send(process.rotation_in, np.array([rotation]))
-            return lava.receive(process.pose_out)
+@contextmanager
+def _lava_process(estimator: Normalised) -> Iterator[IntegerStep]:
+    from encoders.processes import OpticFlow
+    from lava_models.runtime.runner import Runner
 
-    last = None
+    process = OpticFlow(estimator, RAYS)
+    with closing(Runner(process, [process.pixels_in, process.rotation_in, process.pose_out])) as runner:
+
+        def step(pixels: np.ndarray, rotation: int) -> np.ndarray:
+            runner.send(process.pixels_in, pixels)
+            runner.send(process.rotation_in, np.array([rotation]))
+            return runner.receive(process.pose_out)
+
+        yield step
+
+
+def _in_floats(step: IntegerStep) -> PoseEstimator:
+    last_view = None
 
     def estimate(before: np.ndarray, view: np.ndarray, rotation: float) -> np.ndarray:
-        nonlocal last
-        if before is not last:  # A new flight.
+        nonlocal last_view
+        if before is not last_view:  # A new flight.
             step(to_pixels(before), 0)
-        last = view
+        last_view = view
         return step(to_pixels(view), round(rotation * 2**FRACTION_BITS)) / 2**FRACTION_BITS
 
-    try:
-        yield estimate, "a Lava process" if runner else "a direct call, as Lava is not installed"
-    finally:
-        if runner:
-            runner.close()
+    return estimate

@@ -11,18 +11,27 @@ from encoders.optics.pooling import grey
 from encoders.readers.images import read_image
 from encoders.recording import reading
 
+GAMMA = 2.2
 GLARE_QUANTILE = 0.99
+"""What is brighter is clipped, or the sun would leave all else black."""
+DARKEST = 1e-4
 
 
 def read_radiance(path: str | os.PathLike[str]) -> np.ndarray:
-    """Grey radiance from 0 to 1, from any image or a Radiance `.hdr` file. The sun is clipped."""
-    if Path(path).suffix.lower() == ".hdr":
-        import av
+    """Grey radiance from 0 to 1, from any image or a Radiance `.hdr` file."""
+    path = Path(path)
+    radiance = grey(_read_hdr(path)) if path.suffix.lower() == ".hdr" else grey(read_image(path)) ** GAMMA
+    white = max(float(np.quantile(radiance, GLARE_QUANTILE)), 1e-12)
+    return np.clip(radiance / white, DARKEST, 1)
 
-        with reading(str(path), "an image"):
-            (frame,) = av.CodecContext.create("hdr", "r").decode(av.Packet(Path(path).read_bytes()))  # type: ignore[attr-defined]
-            planes = [np.frombuffer(plane, "<f4").reshape(frame.height, -1)[:, : frame.width] for plane in frame.planes]
-            radiance = grey(np.dstack([planes[2], planes[0], planes[1]]))
-    else:
-        radiance = grey(read_image(Path(path))) ** 2.2
-    return np.clip(radiance / max(float(np.quantile(radiance, GLARE_QUANTILE)), 1e-12), 1e-4, 1)
+
+def _read_hdr(path: Path) -> np.ndarray:
+    """(height, width, 3) in linear RGB."""
+    import av
+
+    with reading(str(path), "an image"):
+        decoder = av.CodecContext.create("hdr", "r")
+        (frame,) = decoder.decode(av.Packet(path.read_bytes()))  # type: ignore[attr-defined]
+        green, blue, red = frame.planes
+        padded = [np.frombuffer(plane, "<f4").reshape(frame.height, -1) for plane in (red, green, blue)]
+        return np.dstack(padded)[:, : frame.width]

@@ -3,30 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
 
 import numpy as np
 
 from encoders.optics.camera import NAVDATASET, Camera
+from encoders.optics.views import Sensor
 from encoders.positions.geodesy import to_degrees
 from encoders.recording import FIX, IMAGES, Frame, Recording, Wanted, every
 from eval.sim.ride import TICK_US, TICKS_PER_VIEW, Conditions, Ride
-from eval.sim.sensors import EventCamera, FrameCamera
+from eval.sim.sensors import EVENT_NOISE_HZ, FRAME_COLUMNS, FRAME_NOISE, FRAME_ROWS, EventCamera, FrameCamera
 from eval.sim.world import World
 
-Sensor = Literal["events", "frames"]
-CAMERAS: dict[Sensor, Camera] = {"events": NAVDATASET, "frames": Camera("panorama", size=(180, 24))}
+CAMERAS: dict[Sensor, Camera] = {"events": NAVDATASET, "frames": Camera("panorama", size=(FRAME_COLUMNS, FRAME_ROWS))}
 EPOCH_US = 1_700_000_000 * 10**6
+"""When every ride starts, in Unix time."""
 ORIGIN_DEG = (52.0, 4.37)
+"""Where every world lies: in Delft."""
 TICKS_PER_FIX = 8
+FIX_ACCURACY_M = 0.01
 
 
 def event_camera(world: World, conditions: Conditions) -> EventCamera:
-    return EventCamera(world, conditions.light, noise_hz=0.5 * conditions.noise, seed=conditions.seed)
+    return EventCamera(world, conditions.light, noise_hz=EVENT_NOISE_HZ * conditions.noise, seed=conditions.seed)
 
 
 def frame_camera(world: World, conditions: Conditions) -> FrameCamera:
-    return FrameCamera(world, conditions.light, 0.01 * conditions.noise, conditions.seed)
+    return FrameCamera(world, conditions.light, FRAME_NOISE * conditions.noise, conditions.seed)
 
 
 class SimulatedRecording(Recording):
@@ -36,32 +38,41 @@ class SimulatedRecording(Recording):
 
     def __init__(self, world: World, ride: Ride, sensor: Sensor = "events") -> None:
         super().__init__("the simulated ride")
-        self.world, self.ride, self.sensor = world, ride, sensor
+        self.world = world
+        self.ride = ride
+        self.sensor = sensor
         self.camera = CAMERAS[sensor]
-        self.size, self.frame_streams = self.camera.size, [IMAGES] * (sensor == "frames")
+        self.size = self.camera.size
+        self.frame_streams = [IMAGES] if sensor == "frames" else []
 
     def events(self) -> Iterator[np.ndarray]:
-        if self.sensor == "events":
-            camera = event_camera(self.world, self.ride.conditions)
-            for tick in self._ticks(1):
-                yield camera.advance(EPOCH_US + tick * TICK_US, self.ride.poses[tick], self.ride.tilts_rad[tick])
+        if self.sensor != "events":
+            return
+        camera = event_camera(self.world, self.ride.conditions)
+        for tick in self._ticks(1):
+            yield camera.advance(EPOCH_US + tick * TICK_US, self.ride.poses[tick], self.ride.tilts_rad[tick])
 
     def frames(self, wanted: Wanted = every, stream: str = IMAGES) -> Iterator[Frame]:
-        if self.sensor == "frames":
-            camera = frame_camera(self.world, self.ride.conditions)
-            for tick in self._ticks(TICKS_PER_VIEW):
-                image = camera.capture(self.ride.poses[tick], self.ride.tilts_rad[tick])
-                if wanted(EPOCH_US + tick * TICK_US):
-                    yield Frame(image, EPOCH_US + tick * TICK_US)
+        if self.sensor != "frames":
+            return
+        camera = frame_camera(self.world, self.ride.conditions)
+        for tick in self._ticks(TICKS_PER_VIEW):
+            # Every frame is captured, so that its noise does not depend on which others are wanted.
+            image = camera.capture(self.ride.poses[tick], self.ride.tilts_rad[tick])
+            time_us = EPOCH_US + tick * TICK_US
+            if wanted(time_us):
+                yield Frame(image, time_us)
 
     def fixes(self) -> np.ndarray:
-        poses = self.ride.poses[::TICKS_PER_FIX]
-        fixes = np.empty(len(poses), FIX)
-        fixes["t"] = EPOCH_US + np.arange(len(poses)) * TICKS_PER_FIX * TICK_US
-        fixes["lat"], fixes["lon"] = to_degrees(poses[:, :2], ORIGIN_DEG)
-        fixes["heading_deg"] = (90 - np.degrees(poses[:, 2])) % 360
-        speed = np.hypot(*np.gradient(self.ride.poses[:, :2], self.ride.time_s, axis=0).T)
-        fixes["speed_m_s"], fixes["accuracy_m"] = speed[::TICKS_PER_FIX], 0.01
+        poses = self.ride.poses
+        ticks = np.arange(0, len(poses), TICKS_PER_FIX)
+        velocity_m_s = np.gradient(poses[:, :2], self.ride.time_s, axis=0)
+        fixes = np.empty(len(ticks), FIX)
+        fixes["t"] = EPOCH_US + ticks * TICK_US
+        fixes["lat"], fixes["lon"] = to_degrees(poses[ticks, :2], ORIGIN_DEG)
+        fixes["heading_deg"] = (90 - np.degrees(poses[ticks, 2])) % 360  # Clockwise from north.
+        fixes["speed_m_s"] = np.hypot(*velocity_m_s[ticks].T)
+        fixes["accuracy_m"] = FIX_ACCURACY_M
         return fixes
 
     def _ticks(self, step: int) -> Iterator[int]:

@@ -8,10 +8,25 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from eval.sim.render import Light
-from eval.sim.track import Track
+from eval.sim.track import Track, distances_along
 
 TICK_US = 25_000
+TICK_S = TICK_US / 1e6
 TICKS_PER_VIEW = 4
+
+WEAVE_M_PER_RAD = 4
+WEAVE_PHASE_RAD = (0, 6)
+SHAKE_OVER_POINTS = 3
+DRIFT_OVER_POINTS = 60
+"""Shake and drift change over so many points of the track, not with time, so the camera is still during a stop."""
+PACE_OVER_TICKS = 100
+BRAKING_OVER_TICKS = 10
+STOP_S = (2, 6)
+STOPS_BETWEEN = (0.1, 0.9)
+"""As shares of the ride."""
+ALLOWED_PER_STOP_S = 7
+SPARE_S = 2
+"""Speeds are drawn for longer than the slowest ride can take."""
 
 
 @dataclass(frozen=True)
@@ -65,30 +80,29 @@ def wander(rng: np.random.Generator, shape: int | tuple[int, ...], over: float) 
 class Ride:
     """The truth about a ride, at every tick of `TICK_US`.
 
-    `poses` is east, north and heading; `heading_error_deg` is positive left of the track's heading.
+    along_m, left_m: the place along the track, and to its left.
+    poses: east, north and heading.
+    tilts_rad: pitch and roll.
+    heading_error_deg: positive left of the track's heading.
     """
 
     def __init__(self, track: Track, conditions: Conditions = FIRST_RIDE) -> None:
-        self.track, self.conditions = track, conditions
+        self.track = track
+        self.conditions = conditions
         rng = np.random.default_rng(conditions.seed)
-        left_m = self._line(rng)
-        path = track.pose(track.along_m, left_m)[:, :2]
-        ridden_m = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(path, axis=0).T))])
-        self.along_m = np.interp(self._travel(rng, ridden_m[-1]), ridden_m, track.along_m)
-        self.left_m = np.interp(self.along_m, track.along_m, left_m)
-        ticks = len(self.along_m)
-        self.time_s = np.arange(ticks) * TICK_US / 1e6
-        # The camera shakes and drifts with distance, so it is still during a stop.
-        sway = np.column_stack(
-            [
-                conditions.shake_deg * wander(rng, (len(left_m), 3), 3),
-                conditions.drift_deg * wander(rng, len(left_m), 60),
-                np.degrees(np.arctan(np.gradient(left_m, track.along_m))),
-            ]
-        )
-        pitch, roll, *yaw = (np.interp(self.along_m, track.along_m, column) for column in sway.T)
-        self.heading_error_deg = np.sum(yaw, axis=0)
-        self.tilts_rad = np.radians(np.column_stack([pitch, roll]) + conditions.tilt_deg)
+        line_m = _line_left_of(track, conditions, rng)
+        ridden_m = distances_along(track.pose(track.along_m, line_m)[:, :2])
+        self.along_m = np.interp(_travel(ridden_m[-1], conditions, rng), ridden_m, track.along_m)
+        self.left_m = self._at_ticks(line_m)
+        self.time_s = np.arange(len(self.along_m)) * TICK_US / 1e6
+
+        shake_deg = conditions.shake_deg * wander(rng, (len(line_m), 3), SHAKE_OVER_POINTS)
+        pitch_deg, roll_deg, yaw_deg = shake_deg.T
+        drift_deg = conditions.drift_deg * wander(rng, len(line_m), DRIFT_OVER_POINTS)
+        course_deg = np.degrees(np.arctan(np.gradient(line_m, track.along_m)))
+        self.heading_error_deg = self._at_ticks(yaw_deg) + self._at_ticks(drift_deg) + self._at_ticks(course_deg)
+        shaken_deg = np.column_stack([self._at_ticks(pitch_deg), self._at_ticks(roll_deg)])
+        self.tilts_rad = np.radians(shaken_deg + conditions.tilt_deg)
         self.poses = track.pose(self.along_m, self.left_m)
         self.poses[:, 2] += np.radians(self.heading_error_deg)
 
@@ -96,26 +110,35 @@ class Ride:
         """One of the ride's series at other times."""
         return np.interp(time_s, self.time_s, values)
 
-    def _line(self, rng: np.random.Generator) -> np.ndarray:
-        along_m, conditions = self.track.along_m, self.conditions
-        left_m = conditions.offset_m + conditions.weave_m * np.sin(along_m / 4 + rng.uniform(0, 6))
-        if conditions.detour:
-            start, end, out_m = conditions.detour
-            share = np.clip((along_m / self.track.length_m - start) / (end - start), 0, 1)
-            left_m = left_m + out_m * np.sin(np.pi * share) ** 2
-        return left_m
+    def _at_ticks(self, at_points: np.ndarray) -> np.ndarray:
+        return np.interp(self.along_m, self.track.along_m, at_points)
 
-    def _travel(self, rng: np.random.Generator, length_m: float) -> np.ndarray:
-        """Metres ridden at each tick."""
-        conditions, tick_s = self.conditions, TICK_US / 1e6
-        slow, fast = conditions.pace
-        stops = round(conditions.stops_per_km * length_m / 1000)
-        ticks = int((length_m / (conditions.speed_m_s * slow) + 7 * stops + 2) / tick_s)
-        share = (1 + np.tanh(wander(rng, ticks, 100))) / 2
-        speed = conditions.speed_m_s * slow * (fast / slow) ** share
-        for at_m in np.sort(rng.uniform(0.1, 0.9, stops) * length_m):
-            first = np.searchsorted(np.cumsum(speed * tick_s), at_m)
-            speed[first : first + int(rng.uniform(2, 6) / tick_s)] = 0
-        travelled_m = np.concatenate([[0], np.cumsum(gaussian_filter1d(speed, 10) * tick_s)])
-        views = (np.searchsorted(travelled_m, length_m) - 1) // TICKS_PER_VIEW
-        return travelled_m[: max(int(views), 1) * TICKS_PER_VIEW + 1]
+
+def _line_left_of(track: Track, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+    """How many metres left of each point of the track the ride passes."""
+    weave = np.sin(track.along_m / WEAVE_M_PER_RAD + rng.uniform(*WEAVE_PHASE_RAD))
+    left_m = conditions.offset_m + conditions.weave_m * weave
+    if not conditions.detour:
+        return left_m
+    start, end, out_m = conditions.detour
+    share_of_detour = np.clip((track.along_m / track.length_m - start) / (end - start), 0, 1)
+    return left_m + out_m * np.sin(np.pi * share_of_detour) ** 2
+
+
+def _travel(length_m: float, conditions: Conditions, rng: np.random.Generator) -> np.ndarray:
+    """Metres ridden at each tick, up to the end of the last whole view."""
+    slow, fast = conditions.pace
+    slowest_m_s = conditions.speed_m_s * slow
+    stops = round(conditions.stops_per_km * length_m / 1000)
+    longest_s = length_m / slowest_m_s + ALLOWED_PER_STOP_S * stops + SPARE_S
+    haste = (1 + np.tanh(wander(rng, int(longest_s / TICK_S), PACE_OVER_TICKS))) / 2
+    speed_m_s = slowest_m_s * (fast / slow) ** haste
+    for stop_m in np.sort(rng.uniform(*STOPS_BETWEEN, stops) * length_m):
+        first_tick = np.searchsorted(np.cumsum(speed_m_s * TICK_S), stop_m)
+        stop_ticks = int(rng.uniform(*STOP_S) / TICK_S)
+        speed_m_s[first_tick : first_tick + stop_ticks] = 0
+    steps_m = gaussian_filter1d(speed_m_s, BRAKING_OVER_TICKS) * TICK_S
+    travelled_m = np.concatenate([[0], np.cumsum(steps_m)])
+    last_tick = int(np.searchsorted(travelled_m, length_m)) - 1
+    views = max(last_tick // TICKS_PER_VIEW, 1)
+    return travelled_m[: views * TICKS_PER_VIEW + 1]

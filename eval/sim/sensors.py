@@ -2,27 +2,63 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
 from encoders.events.array import EVENT
-from encoders.optics.camera import NAVDATASET, Camera
-from eval.sim.render import Light, Renderer, Tilt
+from encoders.optics.camera import NAVDATASET, Camera, Mirror
+from eval.sim.render import LEVEL, Light, Renderer, Tilt
 from eval.sim.world import World
+
+FRAME_COLUMNS = 180
+FRAME_ROWS = 24
+FRAME_NOISE = 0.01
+"""A standard deviation, as a share of white."""
+WHITE_RADIANCE = 1.5
+"""Above the sky's usual 1, so that little of it is clipped."""
+
+EVENT_RAY_COLUMNS = 540
+EVENT_RAY_ROWS = 44
+"""Two rays for each of the 22 pixels across the ring of `NAVDATASET`."""
+SUBPIXEL_X = np.array([[-0.25], [-0.25], [0.25], [0.25]])
+SUBPIXEL_Y = np.array([[-0.25], [0.25], [-0.25], [0.25]])
+DARK_CURRENT = 0.005
+"""As radiance. It bounds the contrast of what is nearly black."""
+EVENT_NOISE_HZ = 0.5
+HOT_PIXEL_HZ = 300
+NOISE_ON_SHARE = 0.7
 
 
 class FrameCamera:
-    """Panoramas of 180 columns and 8 bits, each pixel the mean of four rays, with gamma and noise."""
+    """Panoramas of 180 columns and 8 bits, each pixel the mean of four rays, with a gamma of 2 and noise."""
 
-    def __init__(self, world: World, light: Light, noise: float = 0.01, seed: int = 0, rows: int = 24) -> None:
-        self._renderer = Renderer(world, light, 360, 2 * rows)
-        self._noise, self._rng = noise, np.random.default_rng(seed)
+    def __init__(
+        self, world: World, light: Light, noise: float = FRAME_NOISE, seed: int = 0, rows: int = FRAME_ROWS
+    ) -> None:
+        self._renderer = Renderer(world, light, 2 * FRAME_COLUMNS, 2 * rows)
+        self._noise = noise
+        self._rng = np.random.default_rng(seed)
 
-    def capture(self, pose: np.ndarray, tilt_rad: Tilt = (0.0, 0.0)) -> np.ndarray:
+    def capture(self, pose: np.ndarray, tilt_rad: Tilt = LEVEL) -> np.ndarray:
         rays = self._renderer.render(pose, tilt_rad)
         radiance = (rays[::2, ::2] + rays[::2, 1::2] + rays[1::2, ::2] + rays[1::2, 1::2]) / 4
-        grey = np.sqrt(radiance / 1.5) + self._noise * self._rng.standard_normal(radiance.shape)
+        grey = np.sqrt(radiance / WHITE_RADIANCE) + self._noise * self._rng.standard_normal(radiance.shape)
         return np.clip(255 * grey, 0, 255).astype(np.uint8)
+
+
+class _Exposure(NamedTuple):
+    time_us: int
+    log_radiance: np.ndarray
+
+
+class _Firings(NamedTuple):
+    """Events before they are put in order. `moment` runs from 0 at one exposure to 1 at the next."""
+
+    pixel: np.ndarray
+    moment: np.ndarray
+    on: np.ndarray
 
 
 class EventCamera:
@@ -40,69 +76,98 @@ class EventCamera:
         *,
         threshold: float = 0.2,
         mismatch: float = 0.15,
-        noise_hz: float = 0.5,
+        noise_hz: float = EVENT_NOISE_HZ,
         hot_pixels: int = 12,
         sensor_seed: int = 0,
         seed: int = 0,
     ) -> None:
         assert camera.mirror and camera.size
-        self.camera, self._noise_hz, self._rng = camera, noise_hz, np.random.default_rng(seed)
-        self._renderer = Renderer(world, light, 540, 44)
-        rows, columns = self._renderer.shape
-        self._width, self._pixel_count = camera.size[0], camera.size[0] * camera.size[1]
-        self._ring = np.flatnonzero(camera.cells(1, 1) == 0)
-        y, x = np.divmod(self._ring, self._width)
-        corners = np.array([[-0.25, -0.25, 0.25, 0.25], [-0.25, 0.25, -0.25, 0.25]])[..., None]
-        across, down = camera.mirror.unwrap(x + corners[0], y + corners[1])
-        row = np.clip((down * rows).astype(int), 0, rows - 1)
-        self._rays = (across * columns).astype(int) * rows + row
+        self.camera = camera
+        self._noise_hz = noise_hz
+        self._rng = np.random.default_rng(seed)
+        self._renderer = Renderer(world, light, EVENT_RAY_COLUMNS, EVENT_RAY_ROWS)
+        self._width, height = camera.size
+        self._pixel_count = self._width * height
+        self._ring_pixels = np.flatnonzero(camera.cells(1, 1) == 0)
+        y, x = np.divmod(self._ring_pixels, self._width)
+        self._rays_of_pixels = _rays_of_pixels(camera.mirror, x, y)
         chip = np.random.default_rng(sensor_seed)
-        self._thresholds = threshold * np.exp(mismatch * chip.standard_normal((len(x), 2)))
-        self._hot = chip.choice(self._pixel_count, hot_pixels, replace=False)
-        self._last: tuple[int, np.ndarray] | None = None
-        self._memorised = np.zeros(len(x))
+        thresholds = threshold * np.exp(mismatch * chip.standard_normal((len(self._ring_pixels), 2)))
+        self._off_thresholds, self._on_thresholds = np.ascontiguousarray(thresholds.T)
+        self._hot_pixels = chip.choice(self._pixel_count, hot_pixels, replace=False)
+        self._last: _Exposure | None = None
+        self._memorised = np.zeros(len(self._ring_pixels))
 
-    def restart(self, time_us: int, pose: np.ndarray, tilt_rad: Tilt = (0.0, 0.0)) -> None:
+    def restart(self, time_us: int, pose: np.ndarray, tilt_rad: Tilt = LEVEL) -> None:
         """Jump to a pose without any events."""
-        self._last = None
-        self.advance(time_us, pose, tilt_rad)
+        self._last = self._expose(time_us, pose, tilt_rad)
+        self._memorised[:] = self._last.log_radiance
 
-    def advance(self, time_us: int, pose: np.ndarray, tilt_rad: Tilt = (0.0, 0.0)) -> np.ndarray:
+    def advance(self, time_us: int, pose: np.ndarray, tilt_rad: Tilt = LEVEL) -> np.ndarray:
         """The events since the last call, in order. Call it at least every 25 ms."""
-        rays = self._renderer.render(pose, tilt_rad).T.ravel()
-        now = np.log(rays[self._rays].mean(axis=0) + 0.005)
-        last, self._last = self._last, (time_us, now)
-        if last is None:
-            self._memorised[:] = now
+        if self._last is None:
+            self.restart(time_us, pose, tilt_rad)
             return np.empty(0, EVENT)
-        start_us, before = last
-        pixel, when, on = _crossings(before, now, self._memorised, self._thresholds)
-        rng, span_s = self._rng, (time_us - start_us) / 1e6
-        noise = rng.integers(self._pixel_count, size=rng.poisson(self._noise_hz * self._pixel_count * span_s))
-        noise = np.concatenate([noise, np.repeat(self._hot, rng.poisson(300 * span_s, len(self._hot)))])
-        when = np.concatenate([when, rng.random(len(noise))])
-        order = np.argsort(when)
+        before = self._last
+        self._last = self._expose(time_us, pose, tilt_rad)
+        span_us = time_us - before.time_us
+        signal = self._signal(before, self._last)
+        noise = self._noise(span_us / 1e6)
+        moment = np.concatenate([signal.moment, noise.moment])
+        order = np.argsort(moment)
         events = np.empty(len(order), EVENT)
-        events["y"], events["x"] = np.divmod(np.concatenate([self._ring[pixel], noise])[order], self._width)
-        events["t"] = start_us + (when[order] * (time_us - start_us - 1)).astype(np.int64)
-        events["p"] = np.concatenate([on, rng.random(len(noise)) < 0.7])[order]
+        events["y"], events["x"] = np.divmod(np.concatenate([signal.pixel, noise.pixel])[order], self._width)
+        events["t"] = before.time_us + (moment[order] * (span_us - 1)).astype(np.int64)
+        events["p"] = np.concatenate([signal.on, noise.on])[order]
         return events
+
+    def _expose(self, time_us: int, pose: np.ndarray, tilt_rad: Tilt) -> _Exposure:
+        rays = self._renderer.render(pose, tilt_rad).T.ravel()
+        return _Exposure(time_us, np.log(rays[self._rays_of_pixels].mean(axis=0) + DARK_CURRENT))
+
+    def _signal(self, before: _Exposure, now: _Exposure) -> _Firings:
+        on_ring, moment, on = threshold_crossings(
+            before.log_radiance, now.log_radiance, self._memorised, self._off_thresholds, self._on_thresholds
+        )
+        return _Firings(self._ring_pixels[on_ring], moment, on)
+
+    def _noise(self, span_s: float) -> _Firings:
+        rng = self._rng
+        background = rng.integers(self._pixel_count, size=rng.poisson(self._noise_hz * self._pixel_count * span_s))
+        hot = np.repeat(self._hot_pixels, rng.poisson(HOT_PIXEL_HZ * span_s, len(self._hot_pixels)))
+        pixel = np.concatenate([background, hot])
+        return _Firings(pixel, moment=rng.random(len(pixel)), on=rng.random(len(pixel)) < NOISE_ON_SHARE)
+
+
+def _rays_of_pixels(mirror: Mirror, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """(4, pixels): which rays each quarter of a pixel sees, counted down one column after another."""
+    across, down = mirror.unwrap(x + SUBPIXEL_X, y + SUBPIXEL_Y)
+    column = (across * EVENT_RAY_COLUMNS).astype(int)
+    row = np.clip((down * EVENT_RAY_ROWS).astype(int), 0, EVENT_RAY_ROWS - 1)
+    return column * EVENT_RAY_ROWS + row
 
 
 @njit(cache=True)
-def _crossings(
-    before: np.ndarray, now: np.ndarray, memorised: np.ndarray, thresholds: np.ndarray
+def threshold_crossings(
+    before: np.ndarray, now: np.ndarray, memorised: np.ndarray, off_thresholds: np.ndarray, on_thresholds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Pixel, moment (0 to 1) and polarity of each threshold crossing, with light changing linearly."""
-    room = int((np.abs(now - memorised) / np.minimum(thresholds[:, 0], thresholds[:, 1])).sum()) + 1
-    pixels, when, on = np.empty(room, np.int64), np.empty(room), np.empty(room, np.bool_)
+    """Pixel, moment (0 to 1) and polarity of each crossing, as log radiance changes linearly.
+
+    `memorised` is each pixel's level at its last event, and is brought up to date.
+    """
+    most = int((np.abs(now - memorised) / np.minimum(off_thresholds, on_thresholds)).sum()) + 1
+    pixels = np.empty(most, np.int64)
+    moments = np.empty(most)
+    on = np.empty(most, np.bool_)
     count = 0
     for pixel in range(len(now)):
         rising = now[pixel] > memorised[pixel]
-        step = thresholds[pixel, 1] if rising else -thresholds[pixel, 0]
+        step = on_thresholds[pixel] if rising else -off_thresholds[pixel]
         for _ in range(int((now[pixel] - memorised[pixel]) / step)):
             memorised[pixel] += step
             moment = (memorised[pixel] - before[pixel]) / (now[pixel] - before[pixel] + 1e-12)
-            pixels[count], when[count], on[count] = pixel, min(max(moment, 0.0), 1.0), rising
+            pixels[count] = pixel
+            moments[count] = min(max(moment, 0.0), 1.0)
+            on[count] = rising
             count += 1
-    return pixels[:count], when[:count], on[:count]
+    return pixels[:count], moments[:count], on[:count]
