@@ -11,72 +11,60 @@ import numpy as np
 
 import kenyon
 from encoders.writers import write_recording
-from eval.sim.recording import SimulatedRecording
+from eval.demo.figures import Figures, Truth
+from eval.sim.ride import Ride
 from eval.sim.scenes import Scene, second_ride
 from eval.sim.track import Track
 from kenyon.loihi.planning import plan
 
 LENGTH_M = 400.0
-ON_ROUTE_M, OFF_ROUTE_M = 2.5, 10.0
-PLACED_M = 4.0
+CAMERA = "navdataset"
+SECOND_BAG = "second.bag"
 PLANNED_S = 30.0
-CLEAR_HEADING_ERROR_DEG = 5.0
+"""The cost on Loihi is estimated from this much of the second ride."""
 
 
 @dataclass(frozen=True)
 class Demo:
-    """The second ride's readings, from the spiking model and its float reference, and the truth."""
+    """The second ride, and its readings from the spiking model and from that model's float reference."""
 
     scene: Scene
-    second: SimulatedRecording
+    ride: Ride
     memory: kenyon.Memory
     backend: str
-    memory_bytes: int
     readings: np.ndarray
     reference: np.ndarray
     plan: dict[str, Any]
 
-    def truth(self, values: np.ndarray) -> np.ndarray:
-        """One of the second ride's series, in the middle of each view."""
-        return self.second.ride.at(values, self.readings["time_s"] - self.memory.contents.view_settings.view_ms / 2000)
+    def truth(self) -> Truth:
+        return Truth.of(self.ride, self.readings["time_s"], self.memory.contents.view_settings.view_ms)
 
-    @property
-    def on_route(self) -> np.ndarray:
-        return np.abs(self.truth(self.second.ride.left_m)) < ON_ROUTE_M
-
-    def figures(self) -> dict[str, float]:
-        """`right_turn` counts the views on the route whose heading is clearly off."""
-        ride, on = self.second.ride, self.on_route
-        error_m = np.abs(self.readings["distance_m"] - self.truth(ride.along_m))
-        heading_deg = self.truth(ride.heading_error_deg)
-        askew = on & (np.abs(heading_deg) > CLEAR_HEADING_ERROR_DEG)
-        off = np.abs(self.truth(ride.left_m)) > OFF_ROUTE_M
-        return {
-            "placed": float(np.mean(error_m[on] <= PLACED_M)),
-            "median_error_m": float(np.median(error_m[on])),
-            "right_turn": float(np.mean(self.readings["turn_deg"][askew] * heading_deg[askew] < 0)),
-            "recognised": float(self.readings["on_route"][on].mean()),
-            "false_alarms": float(self.readings["on_route"][off].mean()),
-            "parity": float(np.corrcoef(self.readings["familiarity"], self.reference["familiarity"])[0, 1]),
-        }
+    def figures(self) -> Figures:
+        return Figures.of(self.readings, self.reference, self.truth())
 
 
 def run_demo(out: Path, backend: str | None = None, seed: int = 0, say: Callable[[str], object] = str) -> Demo:
-    """Writes both rides as bags, the memory and the readings into `out`."""
+    """Writes both rides as bags, the memory and the readings into `out`. `say` is told of each stage."""
+    first_bag = out / "first.bag"
+    second_bag = out / SECOND_BAG
+    memory_file = out / "route.h5"
     scene = Scene.along(Track.winding(LENGTH_M, seed), seed, detour=True)
-    first, second = scene.ride(), scene.ride(second_ride(detour=True))
+    second = scene.ride(second_ride(detour=True))
+
     say("Simulating two rides")
-    write_recording(first, out / "first.bag")
-    write_recording(second, out / "second.bag")
+    write_recording(scene.ride(), first_bag)
+    write_recording(second, second_bag)
+
     say("Learning the first")
-    kenyon.learn(out / "first.bag", "navdataset", backend=backend, positions="gnss").save(out / "route.h5")
+    kenyon.learn(first_bag, CAMERA, backend=backend, positions="gnss").save(memory_file)
+
     say("Recalling on the second")
-    memory = kenyon.load(out / "route.h5")
-    readings = memory.recall(out / "second.bag", backend)
+    memory = kenyon.load(memory_file)
+    readings = memory.recall(second_bag, backend)
     kenyon.write_csv(readings, out / "readings.csv")
+
     say("Doing both again with the float reference")
-    floats = kenyon.learn(out / "first.bag", "navdataset", backend="reference", positions="gnss")
-    reference = floats.recall(out / "second.bag", "reference")
-    costs = plan(memory, memory.views(out / "second.bag", end_s=PLANNED_S))
-    size = (out / "route.h5").stat().st_size
-    return Demo(scene, second, memory, str(memory.backend), size, readings, reference, costs)
+    in_floats = kenyon.learn(first_bag, CAMERA, backend="reference", positions="gnss")
+    reference = in_floats.recall(second_bag, "reference")
+    costs = plan(memory, memory.views(second_bag, end_s=PLANNED_S))
+    return Demo(scene, second.ride, memory, str(memory.backend), readings, reference, costs)
