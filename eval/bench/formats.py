@@ -2,70 +2,82 @@
 
 from __future__ import annotations
 
+import math
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from encoders.events.array import join
 from encoders.writers import write_recording
-from eval.bench.inputs import LongRide, frames
+from eval.bench.inputs import EVENT_SIZE, LongRide, frames
 
-Writer = Callable[[int, Path], object]
 MESSAGE_EVENTS = 20_000
+EVENT_ARRAY = "dvs_msgs/msg/EventArray"
+DEFINITIONS = {
+    "dvs_msgs/msg/Event": "uint16 x\nuint16 y\nbuiltin_interfaces/Time ts\nbool polarity",
+    EVENT_ARRAY: "std_msgs/Header header\nuint32 height\nuint32 width\ndvs_msgs/Event[] events",
+}
+VIDEO_ENLARGEMENT = 4
 
 
 def write_ros2(chunks: Iterable[np.ndarray], size: tuple[int, int], path: Path) -> None:
     """One `.mcap` or `.db3` file of `dvs_msgs/EventArray`, without the folder that goes around it."""
-    from rosbags.rosbag2 import StoragePlugin
-    from rosbags.rosbag2 import Writer as BagWriter
+    from rosbags.rosbag2 import StoragePlugin, Writer
     from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-    store, kind, folder = get_typestore(Stores.LATEST), "dvs_msgs/msg/EventArray", path.with_suffix(".folder")
-    store.register(
-        get_types_from_msg("uint16 x\nuint16 y\nbuiltin_interfaces/Time ts\nbool polarity", "dvs_msgs/msg/Event")
-    )
-    store.register(
-        get_types_from_msg("std_msgs/Header header\nuint32 height\nuint32 width\ndvs_msgs/Event[] events", kind)
-    )
-    record = np.dtype(
-        {
-            "names": ["x", "y", "sec", "nsec", "p"],
-            "formats": ["<u2", "<u2", "<u4", "<u4", "u1"],
-            "offsets": [0, 2, 6, 10, 14],
-            "itemsize": 16,
-        }
-    )
-    with BagWriter(
-        folder, version=9, storage_plugin=StoragePlugin.MCAP if path.suffix == ".mcap" else StoragePlugin.SQLITE3
-    ) as writer:
-        connection = writer.add_connection("/events", kind, typestore=store)
-        for index, events in enumerate(
-            c[k : k + MESSAGE_EVENTS] for c in chunks for k in range(0, len(c), MESSAGE_EVENTS)
-        ):
-            packed = np.zeros(len(events), record)
-            packed["x"], packed["y"], packed["p"] = events["x"], events["y"], events["p"]
-            packed["sec"], packed["nsec"] = events["t"] // 10**6, events["t"] % 10**6 * 1000
-            head = np.array([256, 0, 0, 1, 0, size[1], size[0], len(events)], "<u4").tobytes()
-            writer.write(connection, index + 1, head + packed.tobytes()[:4] + packed.tobytes()[6:-1])
+    store = get_typestore(Stores.LATEST)
+    for name, definition in DEFINITIONS.items():
+        store.register(get_types_from_msg(definition, name))
+    folder = path.with_suffix(".folder")
+    storage = StoragePlugin.MCAP if path.suffix == ".mcap" else StoragePlugin.SQLITE3
+    with Writer(folder, version=9, storage_plugin=storage) as writer:
+        connection = writer.add_connection("/events", EVENT_ARRAY, typestore=store)
+        for stamp_ns, events in enumerate(_messages(chunks), 1):
+            writer.write(connection, stamp_ns, _pack_cdr(events, size))
     next(folder.glob(f"*{path.suffix}")).replace(path)
-    (folder / "metadata.yaml").unlink()
-    folder.rmdir()
+    shutil.rmtree(folder)
+
+
+def _messages(chunks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    for chunk in chunks:
+        for first in range(0, len(chunk), MESSAGE_EVENTS):
+            yield chunk[first : first + MESSAGE_EVENTS]
+
+
+def _pack_cdr(events: np.ndarray, size: tuple[int, int]) -> bytes:
+    """CDR pads each event to 16 bytes, but for the first, whose time needs no padding, and the end of the last."""
+    layout = {
+        "names": ["x", "y", "sec", "nsec", "p"],
+        "formats": ["<u2", "<u2", "<u4", "<u4", "u1"],
+        "offsets": [0, 2, 6, 10, 14],
+        "itemsize": 16,
+    }
+    packed = np.zeros(len(events), np.dtype(layout))  # type: ignore[call-overload]
+    for name in ("x", "y", "p"):
+        packed[name] = events[name]
+    packed["sec"] = events["t"] // 10**6
+    packed["nsec"] = events["t"] % 10**6 * 1000
+    width, height = size
+    little_endian = b"\0\1\0\0"
+    blank_header = np.array([0, 0, 1, 0], "<u4").tobytes()
+    counts = np.array([height, width, len(events)], "<u4").tobytes()
+    padded = packed.tobytes()
+    return little_endian + blank_header + counts + padded[:4] + padded[6:-1]
 
 
 def write_with_faery(events: np.ndarray, size: tuple[int, int], path: Path) -> None:
-    """AEDAT 4 without compression, or Prophesee's EVT 3."""
+    """AEDAT 4 without compression, or Prophesee's EVT 3. Times count from the first event."""
     import faery
 
     typed = np.empty(len(events), faery.EVENTS_DTYPE)
-    typed["t"], typed["x"], typed["y"], typed["on"] = (
-        events["t"] - events["t"][0],
-        events["x"],
-        events["y"],
-        events["p"],
-    )
-    packets = np.array_split(typed, -(-len(typed) // MESSAGE_EVENTS))
+    typed["t"] = events["t"] - events["t"][0]
+    typed["x"] = events["x"]
+    typed["y"] = events["y"]
+    typed["on"] = events["p"]
+    packets = np.array_split(typed, math.ceil(len(typed) / MESSAGE_EVENTS))
 
     class Packets(faery.FiniteEventsStream):
         def dimensions(self) -> tuple[int, int]:
@@ -77,44 +89,64 @@ def write_with_faery(events: np.ndarray, size: tuple[int, int], path: Path) -> N
         def __iter__(self) -> Iterator[np.ndarray]:
             return iter(packets)
 
-    Packets().to_file(path, **({"compression": None} if path.suffix == ".aedat4" else {"version": "evt3"}))
+    if path.suffix == ".aedat4":
+        Packets().to_file(path, compression=None)
+    else:
+        Packets().to_file(path, version="evt3")
 
 
 def write_video(images: Iterable[np.ndarray], path: Path, rate: int = 10, codec: str = "libx264") -> None:
+    """Grey images as a video that loses little."""
     import av
 
     with av.open(str(path), "w") as container:
-        track = container.add_stream(codec, rate, {"crf": "10", "x265-params": "log-level=none"})
+        stream: Any = container.add_stream(codec, rate, {"crf": "10", "x265-params": "log-level=none"})
         for index, image in enumerate(images):
-            if not index:
-                track.height, track.width = image.shape  # type: ignore[union-attr]
-            container.mux(track.encode(av.VideoFrame.from_ndarray(image, "gray")))  # type: ignore[union-attr,arg-type]
-        container.mux(track.encode())  # type: ignore[union-attr]
+            if index == 0:
+                stream.height, stream.width = image.shape
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "gray")))
+        container.mux(stream.encode())
 
 
-def _own(count: int, path: Path) -> None:
+def _ride_by_kenyon(count: int, path: Path) -> None:
     write_recording(LongRide(count), path)
 
 
-def _ros2(count: int, path: Path) -> None:
-    write_ros2(LongRide(count).events(), (240, 180), path)
+def _ride_by_rosbags(count: int, path: Path) -> None:
+    write_ros2(LongRide(count).events(), EVENT_SIZE, path)
 
 
-def _vendor(count: int, path: Path) -> None:
-    write_with_faery(join(list(LongRide(count).events())), (240, 180), path)
+def _ride_by_faery(count: int, path: Path) -> None:
+    write_with_faery(join(list(LongRide(count).events())), EVENT_SIZE, path)
 
 
-WRITERS: dict[str, tuple[str, Writer]] = {
-    "ROS 1 bag": (".bag", _own),
-    "ROS 2 mcap": (".mcap", _ros2),
-    "ROS 2 db3": (".db3", _ros2),
-    "HDF5": (".h5", _own),
-    "AEDAT 4": (".aedat4", _vendor),
-    "Prophesee RAW": (".raw", _vendor),
-    "NumPy": (".npy", lambda count, path: np.save(path, join(list(LongRide(count).events())))),
-    "text": (".csv", _own),
-    "H.264, 720 x 96": (
-        ".mp4",
-        lambda count, path: write_video((np.kron(f, np.ones((4, 4), np.uint8)) for f in frames(count)), path),
-    ),
+def _ride_by_numpy(count: int, path: Path) -> None:
+    np.save(path, join(list(LongRide(count).events())))
+
+
+def _ride_as_video(count: int, path: Path) -> None:
+    block = np.ones((VIDEO_ENLARGEMENT, VIDEO_ENLARGEMENT), np.uint8)
+    write_video((np.kron(frame, block) for frame in frames(count)), path)
+
+
+class Format(NamedTuple):
+    """`write` writes so many of `unit` to a path. `needs` is an optional package that it imports."""
+
+    suffix: str
+    write: Callable[[int, Path], None]
+    unit: str = "events"
+    usual_count: int = 1_000_000
+    needs: str | None = None
+
+
+FORMATS = {
+    "ROS 1 bag": Format(".bag", _ride_by_kenyon),
+    "ROS 2 mcap": Format(".mcap", _ride_by_rosbags),
+    "ROS 2 db3": Format(".db3", _ride_by_rosbags),
+    "HDF5": Format(".h5", _ride_by_kenyon),
+    "AEDAT 4": Format(".aedat4", _ride_by_faery, needs="faery"),
+    "Prophesee RAW": Format(".raw", _ride_by_faery, needs="faery"),
+    "NumPy": Format(".npy", _ride_by_numpy),
+    "text": Format(".csv", _ride_by_kenyon),
+    "H.264, 720 x 96": Format(".mp4", _ride_as_video, unit="frames", usual_count=100),
 }

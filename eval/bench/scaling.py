@@ -6,147 +6,201 @@ import importlib.util
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import kenyon
-from eval.bench import formats, inputs
+from eval.bench import inputs
+from eval.bench.formats import FORMATS, Format
+from kenyon.backends import NEED_LAVA
 from kenyon.models import MODELS
+from kenyon.models.model import Model
 from lava_models.base.errors import ProcessError
 from lava_models.runtime.lava_import import lava_installed
 
 Row = dict[str, Any]
-Arguments = Sequence[str | Path | int | float]
+Argument = str | Path | int | float
 
-# A child's peak memory starts at its parent's, so a small process stands in between.
-_LAUNCHER = """
-import resource, subprocess, sys, time
-began = time.perf_counter()
-status = subprocess.call([sys.executable, *sys.argv[1:]])
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-print("", time.perf_counter() - began, peak)
-sys.exit(status)
-"""
+LAUNCHER = Path(__file__).with_name("launcher.py")
+LIVE_KM = (3, 30)
+LIVE_STEPS = 500
+MIN_LIVE_FRAMES = 10
+TRACKING_MODEL_VIEWS = 200
+OTHER_MODEL_VIEWS = 30
+SLOW_BACKEND_VIEWS = 2
+COMMAND_RIDE_M = 100
+MIN_COMMAND_RIDE_M = 30
 
 
-def run_process(arguments: Arguments) -> tuple[float, float, list[str]]:
-    """Python with these arguments: its seconds, its peak MB, and the words that it printed."""
-    done = subprocess.run(
-        [sys.executable, "-c", _LAUNCHER, *map(str, arguments)], capture_output=True, text=True, check=False
-    )
+class Finished(NamedTuple):
+    """A process that has ended. `printed` is its output, in words."""
+
+    seconds: float
+    peak_mb: float
+    printed: list[str]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_mb: float
+
+
+def run_process(arguments: Sequence[Argument]) -> Finished:
+    """Run Python with these arguments."""
+    words = [str(argument) for argument in arguments]
+    done = subprocess.run([sys.executable, str(LAUNCHER), *words], capture_output=True, text=True, check=False)
     if done.returncode:
-        raise ProcessError(f"{' '.join(map(str, arguments))} failed: {done.stderr.strip().rpartition(chr(10))[2]}")
-    *printed, seconds, peak = done.stdout.split()
-    return float(seconds), float(peak), printed
-
-
-def _at_two_sizes(label: Row, size: float, unit: str, measure: Callable[[int], tuple[float, float]]) -> Row:
-    count = max(round(size), 2)
-    (small_s, small_mb), (large_s, large_mb) = measure(count), measure(10 * count)
-    sizes = {"size": f"{count:,} {unit}", "s": small_s, "MB": small_mb, "10x s": large_s, "10x MB": large_mb}
-    return label | sizes | {"growth": large_s / small_s, "per second at 10x": 10 * count / large_s}
-
-
-def _api(*arguments: str | Path | int) -> tuple[list[float], float]:
-    _, peak, printed = run_process(["-m", "eval.bench.case", *arguments])
-    return list(map(float, printed)), peak
+        last_line = done.stderr.strip().split("\n")[-1]
+        raise ProcessError(f"{' '.join(words)} failed: {last_line}")
+    *printed, seconds, peak_mb = done.stdout.split()
+    return Finished(float(seconds), float(peak_mb), printed)
 
 
 def live(folder: Path, scale: float) -> list[Row]:
+    backends = ("direct", "lava") if lava_installed() else ("direct",)
     rows = []
-    for km in (3 * scale, 30 * scale):
-        frames = inputs.frames(max(round(2000 * km), 10))
+    for usual_km in LIVE_KM:
+        km = usual_km * scale
+        frames = inputs.frames(max(round(inputs.FRAMES_PER_KM * km), MIN_LIVE_FRAMES))
         began = time.perf_counter()
         memory = kenyon.learn(frames, "panorama", backend="direct")
-        facts = {"learning (s)": time.perf_counter() - began, "kB": memory.size_in_bytes() / 1000}
-        for backend in ("direct", "lava")[: 1 + lava_installed()]:
-            stamps = []
-            with memory.follow(backend) as follower:
-                for frame in frames[:500]:
-                    follower.feed(frame)
-                    stamps.append(time.perf_counter())
-            median, late = 1000 * np.quantile(np.diff(stamps), (0.5, 0.99))
-            rows.append({"case": f"{km:g} km on {backend}", "median ms": median, "99th percentile ms": late} | facts)
+        learning = {"learning (s)": time.perf_counter() - began, "kB": memory.size_in_bytes() / 1000}
+        for backend in backends:
+            median_ms, late_ms = np.quantile(_step_times_ms(memory, backend, frames[:LIVE_STEPS]), (0.5, 0.99))
+            steps = {"case": f"{km:g} km on {backend}", "median ms": median_ms, "99th percentile ms": late_ms}
+            rows.append(steps | learning)
     return rows
+
+
+def _step_times_ms(memory: kenyon.Memory, backend: str, frames: np.ndarray) -> np.ndarray:
+    """Of every step but the first, which loads kernels."""
+    ended = []
+    with memory.follow(backend) as follower:
+        for frame in frames:
+            follower.feed(frame)
+            ended.append(time.perf_counter())
+    return 1000 * np.diff(ended)
 
 
 def readers(folder: Path, scale: float) -> list[Row]:
     rows = []
-    for name, (suffix, write) in formats.WRITERS.items():
-        if suffix in (".aedat4", ".raw") and importlib.util.find_spec("faery") is None:
+    for name, file_format in FORMATS.items():
+        if file_format.needs and importlib.util.find_spec(file_format.needs) is None:
             continue
-
-        def measure(
-            count: int, path: Path = folder / f"ride{suffix}", write: formats.Writer = write
-        ) -> tuple[float, float]:
-            write(count, path)
-            (seconds,), peak = _api("read", path)
-            path.unlink()
-            return seconds, peak
-
-        size, unit = (100, "frames") if suffix == ".mp4" else (1e6, "events")
-        rows.append(_at_two_sizes({"format": name}, size * scale, unit, measure))
+        count = _whole(file_format.usual_count * scale)
+        small = _time_reading(folder, file_format, count)
+        large = _time_reading(folder, file_format, 10 * count)
+        rows.append({"format": name} | _growth(count, file_format.unit, small, large))
     return rows
+
+
+def _time_reading(folder: Path, file_format: Format, count: int) -> Cost:
+    path = folder / f"ride{file_format.suffix}"
+    file_format.write(count, path)
+    finished = _run_case("read", path)
+    path.unlink()
+    (seconds,) = finished.printed
+    return Cost(float(seconds), finished.peak_mb)
 
 
 def models(folder: Path, scale: float) -> list[Row]:
-    rows = []
-    for name, model in MODELS.items():
-        for backend in (
-            b for b in model.backends if b != "loihi" and (lava_installed() or b in ("direct", "reference"))
-        ):
-            slow = backend == "stock" or (backend == "reference" and name in ("ardin", "ardin-lif", "zhu"))
-            size, results = (2 if slow else 200 if name in ("longrange", "opponent", "matcher") else 30) * scale, {}
+    return [_model_row(folder, scale, model, backend) for model in MODELS.values() for backend in _runnable(model)]
 
-            def measure(count: int) -> tuple[float, float]:
-                np.save(folder / "frames.npy", inputs.frames(count))
-                results[count], peak = _api("model", folder / "frames.npy", name, backend, int(slow))  # noqa: B023
-                return sum(results[count]), peak  # noqa: B023
 
-            row = _at_two_sizes(
-                {"model": name, "back end": backend}, size, "views, no scan" if slow else "views", measure
-            )
-            rows.append(row | dict(zip(("10x learn s", "10x recall s"), results[max(results)], strict=True)))
-    return rows
+def _runnable(model: Model) -> list[str]:
+    """Its back ends that need no chip, and no Lava unless that is installed."""
+    left_out = ("loihi",) if lava_installed() else NEED_LAVA
+    return [backend for backend in model.backends if backend not in left_out]
+
+
+def _model_row(folder: Path, scale: float, model: Model, backend: str) -> Row:
+    # The references of the published spiking models step through time in NumPy.
+    slow_reference = backend == "reference" and model.spiking and not model.readout.tracks
+    slow = backend == "stock" or slow_reference
+    usual_views = TRACKING_MODEL_VIEWS if model.readout.tracks else OTHER_MODEL_VIEWS
+    count = _whole((SLOW_BACKEND_VIEWS if slow else usual_views) * scale)
+    small, _ = _time_model(folder, model, backend, count, scan=not slow)
+    large, (learn_s, recall_s) = _time_model(folder, model, backend, 10 * count, scan=not slow)
+    return {
+        "model": model.name,
+        "back end": backend,
+        **_growth(count, "views, no scan" if slow else "views", small, large),
+        "10x learn s": learn_s,
+        "10x recall s": recall_s,
+    }
+
+
+def _time_model(folder: Path, model: Model, backend: str, count: int, scan: bool) -> tuple[Cost, tuple[float, float]]:
+    """The whole cost, and the seconds of learning and of recall."""
+    path = folder / "frames.npy"
+    np.save(path, inputs.frames(count))
+    finished = _run_case("model", path, model.name, backend, "scan" if scan else "no-scan")
+    learn_s, recall_s = map(float, finished.printed)
+    return Cost(learn_s + recall_s, finished.peak_mb), (learn_s, recall_s)
 
 
 def commands(folder: Path, scale: float) -> list[Row]:
-    def command(*arguments: str | Path | int) -> tuple[float, float]:
-        return run_process(["-m", "kenyon_cli", *arguments])[:2]
-
-    def named(stem: str, metres: int) -> Path:
-        return folder / f"{metres}-{stem}"
-
-    steps: dict[str, Callable[[int], Arguments]] = {
-        "simulate": lambda m: ["simulate", "--length-m", m, "-o", named("ride.bag", m)],
-        "info": lambda m: ["info", named("ride.bag", m)],
-        "convert": lambda m: ["convert", named("ride.bag", m), named("ride.h5", m)],
-        "calibrate": lambda m: ["calibrate", named("ride.bag", m), "-o", named("camera.toml", m)],
-        "learn": lambda m: ["learn", named("ride.bag", m), "--camera", "navdataset", "-o", named("route.h5", m)],
-        "recall": lambda m: ["recall", named("route.h5", m), named("ride.bag", m), "-o", named("readings.csv", m)],
-        "loihi plan": lambda m: ["loihi", "plan", named("route.h5", m), named("ride.bag", m)],
-        "loihi export": lambda m: ["loihi", "export", named("route.h5", m), "-o", named("route.net", m)],
-        "loihi pack": lambda m: ["loihi", "pack", named("route.h5", m), named("ride.bag", m), "-o", named("job", m)],
-        "eval places": lambda m: [
-            "eval",
-            "places",
-            "--sensor",
-            "frames",
-            "--seeds",
-            1,
-            "--length-m",
-            m,
-            "--out",
-            named("places", m),
-        ],
-    }
-    rows = [
-        _at_two_sizes({"command": name}, max(100 * scale, 30), "m", lambda m: command(*arguments(m)))  # type: ignore[arg-type]  # noqa: B023
-        for name, arguments in steps.items()
-    ]
-    for name, arguments_once in (("--help", ["--help"]), ("demo", ["demo", "--out", folder / "demo"])):
-        rows.append({"command": name} | dict(zip(("s", "MB"), command(*arguments_once), strict=True)))  # type: ignore[arg-type]
+    metres = _whole(max(COMMAND_RIDE_M * scale, MIN_COMMAND_RIDE_M))
+    on_short_ride = _command_lines(folder, metres)
+    on_long_ride = _command_lines(folder, 10 * metres)
+    rows = []
+    for name in on_short_ride:
+        small = _time_command(name, on_short_ride[name])
+        large = _time_command(name, on_long_ride[name])
+        rows.append({"command": name} | _growth(metres, "m", small, large))
+    of_one_size: dict[str, list[Argument]] = {"--help": [], "demo": ["--out", folder / "demo"]}
+    for name, arguments in of_one_size.items():
+        cost = _time_command(name, arguments)
+        rows.append({"command": name, "s": cost.seconds, "MB": cost.peak_mb})
     return rows
+
+
+def _command_lines(folder: Path, metres: int) -> dict[str, list[Argument]]:
+    """Each command's arguments for a ride of this length. Later commands read what earlier ones write."""
+
+    def path(name: str) -> Path:
+        return folder / f"{metres}-{name}"
+
+    ride = path("ride.bag")
+    memory = path("route.h5")
+    return {
+        "simulate": ["--length-m", metres, "-o", ride],
+        "info": [ride],
+        "convert": [ride, path("ride.h5")],
+        "calibrate": [ride, "-o", path("camera.toml")],
+        "learn": [ride, "--camera", "navdataset", "-o", memory],
+        "recall": [memory, ride, "-o", path("readings.csv")],
+        "loihi plan": [memory, ride],
+        "loihi export": [memory, "-o", path("route.net")],
+        "loihi pack": [memory, ride, "-o", path("job")],
+        "eval places": ["--sensor", "frames", "--seeds", 1, "--length-m", metres, "--out", path("places")],
+    }
+
+
+def _time_command(name: str, arguments: Sequence[Argument]) -> Cost:
+    finished = run_process(["-m", "kenyon_cli", *name.split(), *arguments])
+    return Cost(finished.seconds, finished.peak_mb)
+
+
+def _run_case(*arguments: Argument) -> Finished:
+    return run_process(["-m", "eval.bench.case", *arguments])
+
+
+def _whole(size: float) -> int:
+    return max(round(size), 2)
+
+
+def _growth(count: int, unit: str, small: Cost, large: Cost) -> Row:
+    """`small` is the cost of `count`, and `large` that of ten times as many."""
+    return {
+        "size": f"{count:,} {unit}",
+        "s": small.seconds,
+        "MB": small.peak_mb,
+        "10x s": large.seconds,
+        "10x MB": large.peak_mb,
+        "growth": large.seconds / small.seconds,
+        "per second at 10x": 10 * count / large.seconds,
+    }
