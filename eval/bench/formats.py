@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from encoders.events.array import join
+from encoders.ros.event_arrays import pack_cdr_event_array
 from encoders.writers import write_recording
 from eval.bench.inputs import EVENT_SIZE, LongRide, frames
 
@@ -36,7 +37,7 @@ def write_ros2(chunks: Iterable[np.ndarray], size: tuple[int, int], path: Path) 
     with Writer(folder, version=9, storage_plugin=storage) as writer:
         connection = writer.add_connection("/events", EVENT_ARRAY, typestore=store)
         for stamp_ns, events in enumerate(_messages(chunks), 1):
-            writer.write(connection, stamp_ns, _pack_cdr(events, size))
+            writer.write(connection, stamp_ns, pack_cdr_event_array(events, size))
     next(folder.glob(f"*{path.suffix}")).replace(path)
     shutil.rmtree(folder)
 
@@ -45,27 +46,6 @@ def _messages(chunks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     for chunk in chunks:
         for first in range(0, len(chunk), MESSAGE_EVENTS):
             yield chunk[first : first + MESSAGE_EVENTS]
-
-
-def _pack_cdr(events: np.ndarray, size: tuple[int, int]) -> bytes:
-    """CDR pads each event to 16 bytes, but for the first, whose time needs no padding, and the end of the last."""
-    layout = {
-        "names": ["x", "y", "sec", "nsec", "p"],
-        "formats": ["<u2", "<u2", "<u4", "<u4", "u1"],
-        "offsets": [0, 2, 6, 10, 14],
-        "itemsize": 16,
-    }
-    packed = np.zeros(len(events), np.dtype(layout))  # type: ignore[call-overload]
-    for name in ("x", "y", "p"):
-        packed[name] = events[name]
-    packed["sec"] = events["t"] // 10**6
-    packed["nsec"] = events["t"] % 10**6 * 1000
-    width, height = size
-    little_endian = b"\0\1\0\0"
-    blank_header = np.array([0, 0, 1, 0], "<u4").tobytes()
-    counts = np.array([height, width, len(events)], "<u4").tobytes()
-    padded = packed.tobytes()
-    return little_endian + blank_header + counts + padded[:4] + padded[6:-1]
 
 
 def write_with_faery(events: np.ndarray, size: tuple[int, int], path: Path) -> None:
