@@ -76,7 +76,8 @@ def test_each_model_is_timed_on_its_back_ends_at_a_size_that_suits_them(answer, 
         ("perfect", "reference", "30 views"),
     ]:
         assert rows[model, backend]["size"] == size
-        assert [model, backend, "no-scan" if "no scan" in size else "scan"] in [call[-3:] for call in calls]
+        scan = "no-scan" if "no scan" in size else "scan"
+        assert [call[-1] for call in calls if call[-3:-1] == [model, backend]] == [scan, scan]
     row = rows["longrange", "lava"]
     assert [row[column] for column in ("s", "10x s", "10x learn s", "10x recall s")] == [3, 12, 4, 8]
 
