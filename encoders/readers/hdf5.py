@@ -54,7 +54,7 @@ class Hdf5Recording(Recording):
                 self.video = True
                 height, width = first_frames[self._topic].shape[:2]
                 self.size = (width, height)
-            elif "gps" not in root.names():
+            elif "gps" not in root:
                 raise RecordingError(f"{path} has no events: no group of x, y, t and p, and no table `events`.")
 
     def events(self) -> Iterator[np.ndarray]:
@@ -68,7 +68,7 @@ class Hdf5Recording(Recording):
         if stream not in self.frame_streams:
             return
         with open_hdf5(self.name) as root:
-            group = root.get(stream)
+            group = root.child(stream)
             assert isinstance(group, Group)
             names = sorted(group.names())
             for index, name in enumerate(names):
@@ -99,13 +99,13 @@ class Hdf5Recording(Recording):
         return next(iter(tables), IMAGES)
 
     def _columns(self, root: Group) -> EventColumns:
-        table = root.get(self._topic)
+        table = root.child(self._topic)
         assert table is not None
         options = self._options
         if isinstance(table, Dataset) and not table.dtype.names:
             return table_columns(table, options, self.name)
         columns = table.fields() if isinstance(table, Dataset) else table.datasets()
-        if "t_offset" in root.names():
+        if "t_offset" in root:
             return self._dsec_columns(columns, root.numeric("t_offset")[()])
         if "ts" in columns and columns["ts"].dtype.kind == "f" and self.size:  # Delft and event_utils.
             options = replace(options, time_unit=options.time_unit or "s")
@@ -122,14 +122,14 @@ class Hdf5Recording(Recording):
     def _rows(self, group: str, dtype: np.dtype, datasets: dict[str, str]) -> np.ndarray:
         """A row for each time of the group. A field whose dataset is missing is NaN."""
         with open_hdf5(self.name) as root:
-            if root.get(f"{group}/rosTime") is None:
+            if f"{group}/rosTime" not in root:
                 return np.empty(0, dtype)
             times_s = root.numeric(f"{group}/rosTime")[()].ravel()
             rows = np.empty(len(times_s), dtype)
             rows["t"] = microseconds(times_s, 1, self.name)
             for field, dataset in datasets.items():
                 path = f"{group}/{dataset}"
-                values = np.array([np.nan]) if root.get(path) is None else root.numeric(path)[()].ravel()
+                values = root.numeric(path)[()].ravel() if path in root else np.array([np.nan])
                 if len(values) not in (1, len(rows)):
                     raise damaged(self.name, FORMAT, f"{path} has {len(values)} values for {len(rows)} times")
                 rows[field] = values
@@ -167,7 +167,7 @@ def _sensor_size(root: Group, table: Node) -> tuple[int, int] | None:
         width, height = delft
     elif event_utils := root.numbers("sensor_resolution", 2):
         height, width = event_utils
-    elif {"t_offset", "ms_to_idx"} <= set(root.names()):
+    elif "t_offset" in root and "ms_to_idx" in root:
         return DSEC_SIZE
     else:
         return MVSEC_SIZE if table.path.startswith("/davis/") else None

@@ -93,39 +93,54 @@ class Group(Node):
         with self._reading():
             return len(self._stored)
 
+    def __contains__(self, path: str) -> bool:
+        """True also where what the path leads to is damaged."""
+        with self._reading():
+            return path in self._stored
+
     def names(self) -> list[str]:
         with self._reading():
             names = list(self._stored)
-        if not all(isinstance(name, str) for name in names):
-            raise damaged(self._name, FORMAT, f"a name in {self.path} is not text")
-        return names
+        return [self._text(name) for name in names]
 
-    def get(self, path: str) -> Group | Dataset | None:
-        """None if nothing is there, or a link that leads nowhere."""
+    def child(self, path: str) -> Group | Dataset | None:
+        """What must be there. None is a named type."""
         with self._reading():
-            stored = self._stored.get(path)
-        whole_path = posixpath.join(self.path, path)
-        if isinstance(stored, h5py.Dataset):
-            return Dataset(stored, whole_path, self._name)
-        return Group(stored, whole_path, self._name) if isinstance(stored, h5py.Group) else None
+            stored = self._stored[path]
+        return self._node(stored, path)
 
     def first(self) -> Group | Dataset | None:
         with self._reading():
             name = next(iter(self._stored), None)
-        return self.get(name) if isinstance(name, str) else None
+        return None if name is None else self.child(self._text(name))
 
     def children(self) -> dict[str, Group | Dataset | None]:
-        return {name: self.get(name) for name in self.names()}
+        """None for what cannot be opened, such as a link to a file that was left behind."""
+        with self._reading():
+            members = list(self._stored.items())
+        return {name: self._node(stored, self._text(name)) for name, stored in members}
 
     def datasets(self) -> dict[str, Dataset]:
         return {name: child for name, child in self.children().items() if isinstance(child, Dataset)}
 
     def numeric(self, path: str) -> Dataset:
         """A dataset of numbers that must be there."""
-        node = self.get(path)
+        node = self.child(path)
         if not isinstance(node, Dataset) or node.dtype.kind not in "biuf":
             raise damaged(self._name, FORMAT, f"{posixpath.join(self.path, path)} is not an array of numbers")
         return node
+
+    def _node(self, stored: Any, path: str) -> Group | Dataset | None:
+        whole_path = posixpath.join(self.path, path)
+        if isinstance(stored, h5py.Dataset):
+            return Dataset(stored, whole_path, self._name)
+        return Group(stored, whole_path, self._name) if isinstance(stored, h5py.Group) else None
+
+    def _text(self, name: str | bytes) -> str:
+        """h5py gives a name that is not UTF-8 as bytes."""
+        if isinstance(name, bytes):
+            raise damaged(self._name, FORMAT, f"a name in {self.path} is not text")
+        return name
 
 
 @contextmanager

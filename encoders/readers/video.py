@@ -11,12 +11,10 @@ from typing import Any, NamedTuple
 import av
 import numpy as np
 
-from encoders.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, every, first_frame_size, reading
+from encoders.recording import IMAGES, Frame, ReadOptions, Recording, Wanted, damaged, every, first_frame_size, reading
 from lava_models.base.errors import RecordingError
 
-PYAV_ERRORS = (OSError, ValueError, IndexError, AttributeError, MemoryError)
-"""A file without a video track gives an IndexError, and a track without a known codec an AttributeError."""
-
+PYAV_ERRORS = (OSError, ValueError, MemoryError)
 ASSUMED_RATE_HZ = 25
 
 
@@ -49,8 +47,10 @@ class VideoRecording(Recording):
                 # Given an open file, FFmpeg cannot take the name, or a playlist in it, for a URL.
                 file = stack.enter_context(open(self.name, "rb"))
                 container: Any = stack.enter_context(av.open(file, options={"protocol_whitelist": "none"}))
-                track = container.streams.video[0]
-                track.thread_type = "AUTO"
+            track = next(iter(container.streams.video), None)
+            if track is None or track.codec_context is None:  # Decoding without a codec would crash PyAV.
+                raise damaged(self.name, self.format, "it has no video track of a known codec")
+            track.thread_type = "AUTO"
             duration_s = float((track.duration or 0) * (track.time_base or 0))
             listing = _Listing(track.frames, duration_s, float(track.guessed_rate or ASSUMED_RATE_HZ))
             yield from self._timed(self._decoded(container, track), listing, wanted)

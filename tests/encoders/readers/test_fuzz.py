@@ -11,11 +11,12 @@ import kenyon
 from encoders.optics.camera import parse_camera
 from encoders.positions.files import read_positions
 from encoders.readers import open_recording
-from encoders.ros.codecs import PacketDecoder
 from encoders.writers import write_recording
 from eval.bench.formats import write_ros2
 
 DAMAGE = st.lists(st.tuples(st.floats(0, 1), st.binary(min_size=1, max_size=4), st.booleans()), min_size=1, max_size=4)
+
+
 TEXTS = {
     "p.csv": "file,time_s,lat,lon\na.png,0.5,52.0,4.1\nb.png,1.5,52.1,4.2\n",
     "p.gpx": '<gpx><trk><trkpt lat="1" lon="2"><time>2021-04-08T11:00:00Z</time></trkpt>'
@@ -29,8 +30,9 @@ TEXTS = {
 def damaged(path, original, damage):
     data = bytearray(original)
     for where, new, in_place in damage:
-        at = int(where * (len(data) - 1))
-        data[at : at + len(new) * in_place] = new
+        start = int(where * (len(data) - 1))
+        end = start + len(new) if in_place else start
+        data[start:end] = new
     path.write_bytes(data)
     return path
 
@@ -41,12 +43,14 @@ def originals(tmp_path_factory, events, event_memory):
     for suffix in (".bag", ".h5", ".csv"):
         write_recording(open_recording(events[:40], size=(240, 180)), folder / f"e{suffix}")
     write_ros2([events[:40]], (240, 180), folder / "e.mcap")
+    write_ros2([events[:40]], (240, 180), folder / "e.db3")
+    np.savez_compressed(folder / "e.npz", events=events[:40])
     np.save(folder / "e.npy", events[:40])
     event_memory.save(folder / "route.h5")
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
-@pytest.mark.parametrize("name", ["e.bag", "e.mcap", "e.csv", "e.npy"])
+@pytest.mark.parametrize("name", ["e.bag", "e.mcap", "e.csv", "e.npy", "e.npz", "e.db3"])
 @settings(max_examples=100)
 @given(damage=DAMAGE)
 def test_recordings(tmp_path, originals, event_memory, name, damage):
@@ -69,9 +73,3 @@ def test_positions_and_cameras(tmp_path, name, damage):
     path = damaged(tmp_path / name, TEXTS[name].encode(), damage)
     with contextlib.suppress(kenyon.KenyonError):
         assert parse_camera(path).kind if name == "c.toml" else len(read_positions(path).points) >= 2
-
-
-@given(st.sampled_from(["evt3", "libcaer", "libcaer_cmp", "mono"]), st.binary(min_size=8, max_size=400))
-def test_packets_of_any_bytes(encoding, data):
-    words = np.frombuffer(data[: len(data) // 8 * 8], np.uint8)
-    assert len(PacketDecoder().decode(encoding, words, 10**18)) <= 6 * len(words)

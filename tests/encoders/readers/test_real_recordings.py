@@ -20,12 +20,14 @@ def test_every_sample_reads_with_its_listed_values(data):
     listed = json.loads((data / "recordings/expected.json").read_text())
     checked = 0
     for name, entry in listed.items():
-        expected, path = entry.get("expected", {}), data / "recordings" / name
+        expected = entry.get("expected", {})
+        path = data / "recordings" / name
         if name in REFUSED:
             with pytest.raises(kenyon.RecordingError, match=REFUSED[name]):
                 open_recording(path)
         elif "sum_x" in expected:
-            events, per_us = join(list(kenyon.read_events(path))), 1000 if entry["time_unit"] == "ns" else 1
+            events = join(list(kenyon.read_events(path)))
+            per_us = 1000 if entry["time_unit"] == "ns" else 1
             found = [len(events), *(events[field].sum() for field in "pxy"), events["x"].max(), events["y"].max()]
             assert found == [expected[key] for key in ("count", "on", "sum_x", "sum_y", "max_x", "max_y")], name
             assert events["t"][[0, -1]].tolist() == [expected[key] // per_us for key in ("t_first", "t_last")], name
