@@ -1,3 +1,4 @@
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,7 @@ def test_images_go_in_natural_order(tmp_path, frames):
 )
 def test_numbers_in_names_count_as_numbers(names):
     files = [Path(f"{name}.png") for name in names]
-    assert sorted(files[::-1], key=natural_order) == files
+    assert all(natural_order(first) < natural_order(second) for first, second in itertools.pairwise(files))
 
 
 def test_an_image_is_turned_as_its_camera_was_held(tmp_path):
