@@ -71,8 +71,11 @@ def test_on_a_large_ring_pixels_that_share_an_unwrapped_one_count_where_its_cent
     camera = Camera("mirror", size=(420, 420), mirror=Mirror((209.7, 210.2), 200, 204))
     bins = EventPooler(camera, 7, 1).sensor_bins
     moved = bins != camera.cells(7, 1)
+    places = camera.cells(*camera.unwrapped_size)
+    pixels = unwrapped_pixels(camera)
+    assert not np.isin(pixels[pixels != places], places).any()  # None has moved to a place that was taken.
     assert moved.any()
-    np.testing.assert_array_equal(bins[moved], (unwrapped_pixels(camera)[moved] % 360 + 0.5) * 7 // 360)
+    np.testing.assert_array_equal(bins[moved], (pixels[moved] % 360 + 0.5) * 7 // 360)
 
 
 @settings(max_examples=15)

@@ -251,6 +251,22 @@ def test_a_circuit_that_fires_without_input_waits_for_the_first_spikes(run):
     assert_as_in_recall(run, memory, ride, processes=(encoder, body))
 
 
+def test_a_batchs_padding_does_not_reach_the_encoder():
+    """Zhu's PNs would adapt to it."""
+    contents = taught("zhu", "events", CAMERAS["panorama"]).contents
+    views = np.random.default_rng(0).integers(0, 2, (3, *contents.view_settings.shape)).astype(np.float32)
+    encoder = SpikeEncoder(contents.encoder, contents.view_settings, contents.camera, batch=2)
+    sent = []
+    model = wired(PySpikeEncoder, encoder, sent)
+    model.views_in.recv = iter([views[[0, 2]], views[[2, 2]], views[[1, 2]]]).__next__
+    model.padding_in.recv = iter([[1], [2], [0]]).__next__
+    for _ in range(3):
+        model.run_spk()
+    spikes = np.concatenate(sent)
+    assert not spikes[1:4].any()
+    np.testing.assert_array_equal(np.concatenate(spikes[[0, 4, 5]]), contents.encoder.start(scan=False).encode(views))
+
+
 class Video(Recording):
     """Frame n has the brightness n + 1."""
 

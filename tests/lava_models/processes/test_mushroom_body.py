@@ -8,6 +8,7 @@ from scipy import sparse
 
 import kenyon
 from kenyon import INPUT, AllToAll, Circuit, Graded, Lif, Population, Projection, TeacherGated
+from lava_models.ardin import ardin_circuit
 from lava_models.circuit import NOBODY
 from lava_models.processes.mushroom_body import MushroomBody, PyMushroomBody
 from lava_models.runtime.runner import Runner
@@ -78,6 +79,18 @@ def test_weights_and_state_can_be_set_while_it_runs():
         run([[0, 0]])
         assert body.u.get(body.neurons_of("kc")).tolist() == [0, 64]
         assert body.operations().spikes == {INPUT: 1, "kc": 0, "mbon": 0}
+
+
+def test_ardins_claws_can_be_set_although_the_kernel_counts_on_their_being_alike():
+    body = MushroomBody(ardin_circuit(inputs=10, kc_count=4), batch=1)
+    kc_spikes = []
+    with closing(Runner(body, [body.s_in, body.s_out], {body: PyMushroomBody})) as runner:
+        for _ in range(2):
+            runner.send(body.s_in, np.full(body.s_in.shape, 9000))
+            runner.receive(body.s_out)
+            kc_spikes.append(body.operations().spikes["kc"])
+            body.weights.set(0, idx=slice(10, 50))
+    assert kc_spikes[1] == kc_spikes[0] > 0
 
 
 def test_a_batch_skips_its_padding():
