@@ -5,7 +5,6 @@ import numpy as np
 import kenyon
 from eval.sim.scenes import Scene
 from eval.sim.track import Track
-from kenyon.backends.session import KernelSession
 
 kenyon.import_lava()  # Before any import from Lava.
 
@@ -45,9 +44,7 @@ if __name__ == "__main__":
 
     # A view's response is the sum over its steps, and comes one view late.
     responses = output.T.reshape(-1, encoder.steps_per_view, len(output)).sum(axis=1)[1:]
-    views = np.concatenate([batch.grids for batch in memory.views(ride, end_s=END_S)])
-    straight_ahead = KernelSession(memory.contents, network.circuit, scan=False)
-    as_in_recall = np.array_equal(responses, np.concatenate(list(straight_ahead.respond(views)))[:, 0])
+    as_in_recall = np.array_equal(responses, memory.responses(memory.views(ride, end_s=END_S)))
 
     names = [projection.name for projection in network.circuit.projections]
     taught = matrices[names.index("kc_front -> mbon_front")]  # (compartments, KCs)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -146,6 +146,13 @@ class Memory:
             yield lambda grids: pipeline.scores(self._checked(grids))
             self.counts = pipeline.counts()
 
+    def responses(self, views: Views, backend: str | None = None) -> np.ndarray:
+        """(views, outputs): what the network sends for each view straight ahead, before any readout."""
+        with closing(self._choose(backend).open(self.contents, scan=False)) as session:
+            responses = [part[:, 0] for batch in self._batches(views) for part in session.respond(batch.grids)]
+            self.counts = session.counts()
+        return np.concatenate(responses) if responses else np.empty((0, self.contents.network.output_size))
+
     def processes(self) -> tuple[Any, Any]:
         """A `SpikeEncoder` and the taught `MushroomBody`, unconnected, for a Lava graph of one's own."""
         contents = self.contents
@@ -153,7 +160,8 @@ class Memory:
         from encoders.processes import SpikeEncoder
         from lava_models.processes import MushroomBody
 
-        return SpikeEncoder(contents.encoder, contents.view_settings, contents.camera), MushroomBody(circuit)
+        encoder = SpikeEncoder(contents.encoder, contents.view_settings, contents.camera)
+        return encoder, MushroomBody(circuit, idle_steps=encoder.steps_per_view)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         memory_file.write(self.contents, path)

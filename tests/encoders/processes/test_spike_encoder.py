@@ -19,7 +19,7 @@ from encoders.recording import Frame, Recording
 from eval.sim.ride import SECOND_RIDE
 from kenyon import INPUT, AllToAll, Circuit, Graded, Lif, Population, Projection, RandomWiring, TeacherGated
 from kenyon.backends.session import KernelSession
-from lava_models.processes.mushroom_body import MushroomBody, PyMushroomBody
+from lava_models.processes.mushroom_body import PyMushroomBody
 
 kenyon.import_lava()
 
@@ -151,6 +151,7 @@ def assert_as_in_recall(run, memory, ride, port_data=None, processes=None):
     spikes, output = run(encoder, body, port_data or encoder.port_data(ride))
     expected_spikes, responses = in_recall(memory, ride, scan=memory.contents.model != "zhu")
     assert expected_spikes.any() and responses.any()
+    np.testing.assert_array_equal(memory.responses(memory.views(ride), "direct"), responses)
     assert not spikes[: encoder.steps_per_view].any()
     np.testing.assert_array_equal(by_view(spikes, encoder), expected_spikes)
     np.testing.assert_array_equal(by_view(output, encoder).sum(axis=1), responses)
@@ -246,9 +247,7 @@ def test_a_frame_may_come_once_or_in_every_step(port, held_steps):
 def test_a_circuit_that_fires_without_input_waits_for_the_first_spikes(run):
     ride = random_ride("frames", CAMERAS["panorama"], seed=1)
     memory = kenyon.learn(ride, "panorama", own_circuit(bias=190), "direct", settings={"scan_deg": 0})
-    encoder, _ = memory.processes()
-    body = MushroomBody(memory.contents.circuit, idle_steps=encoder.steps_per_view)
-    assert_as_in_recall(run, memory, ride, processes=(encoder, body))
+    assert_as_in_recall(run, memory, ride)
 
 
 def test_a_batchs_padding_does_not_reach_the_encoder():
