@@ -40,6 +40,8 @@ def read_table(path: Path) -> Positions:
     times_s = []
     files = []
     for number, cells in _rows(path, layout):
+        if len(columns) > len(axes) and not words("".join(cells)):
+            continue  # Dashes or the like. In a table of bare positions they stand for an unknown one.
         row = {field: cells[index] for field, index in columns.items() if index < len(cells)}
         try:
             points.append([parse_number(row.get(axis, "")) for axis in axes])

@@ -59,7 +59,7 @@ def test_events_from_before_the_clock_was_set_are_dropped():
 
 @pytest.mark.parametrize(("first_us", "second_us"), [(0, 601 * 10**6), (700 * 10**6, UNIX_US)])
 def test_any_other_long_gap_is_refused(first_us, second_us):
-    with pytest.raises(kenyon.RecordingError, match="has a gap"):
+    with pytest.raises(kenyon.RecordingError, match=f"has a gap of {(second_us - first_us) // 10**6:,} s"):
         ordered([*range(first_us, first_us + 20), *range(second_us, second_us + 20)])
 
 

@@ -75,3 +75,9 @@ def test_a_recordings_own_fixes():
     fixes = np.array([(500_000, 52, 4, 0, 0, 0), (1_500_000, 53, 5, 0, 0, 0)], FIX)
     positions = own_positions(SimpleNamespace(name="ride", fixes=lambda: fixes))
     assert (positions.points.tolist(), positions.times_s.tolist()) == ([[52, 4], [53, 5]], [0.5, 1.5])
+
+
+def test_a_row_of_dashes_is_a_position_only_where_there_is_nothing_else(tmp_path):
+    named = positions_in(tmp_path / "p.csv", "file,x,y\n-,-,-\na.png,1,2\nb.png,3,4\n```\n")
+    assert named.points.tolist() == [[1, 2], [3, 4]]
+    assert positions_in(tmp_path / "p.csv", "x,y\n1,2\n-,-\n3,4\n").known_rows.tolist() == [0, 2]

@@ -44,3 +44,14 @@ def test_an_archive_gives_its_only_array_or_its_events(tmp_path, few, read):
 def test_other_arrays_are_refused(source, message):
     with pytest.raises(kenyon.RecordingError, match=message):
         open_recording(source)
+
+
+@pytest.mark.parametrize("dtype", [EVENT, [(field, "i4") for field in "xytp"]])
+def test_progress_through_events(dtype):
+    recording = open_recording(np.zeros(2 * CHUNK_EVENTS, dtype))
+    assert [recording.done for _ in recording.events()] == [0, 0.5]
+
+
+def test_progress_through_frames():
+    recording = open_recording(np.zeros((4, 2, 2)))
+    assert [recording.done for _ in recording.frames()] == [0, 0.25, 0.5, 0.75]

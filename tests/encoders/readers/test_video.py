@@ -1,8 +1,11 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import kenyon
 from encoders.readers import open_recording
+from encoders.readers.video import _Listing
 from eval.bench.formats import write_video
 
 
@@ -32,3 +35,21 @@ def test_a_video_of_an_unknown_codec_is_refused(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"V_MPEG4/ISO/AVC", b"V_MPEG4/ISO/XYZ"))
     with pytest.raises(kenyon.RecordingError, match="known codec"):
         open_recording(path)
+
+
+def test_frames_are_turned_upright_and_missing_ones_are_noticed(tmp_path, monkeypatch):
+    """The file lists 20 frames. Its decoder gives 10, without times, from a camera that was on its side."""
+    write_video(np.zeros((20, 16, 16), np.uint8), tmp_path / "ride.mp4")
+    recording = open_recording(tmp_path / "ride.mp4")
+    sideways = SimpleNamespace(time=None, rotation=90, to_ndarray=lambda format: np.array([[1, 2]]))
+    monkeypatch.setattr(recording, "_decoded", lambda container, track: [sideways] * 10)
+    frames = recording.frames(lambda t_us: t_us == 300_000)
+    assert next(frames).image.tolist() == [[2], [1]]
+    assert recording.done == 4 / 20
+    with pytest.raises(kenyon.RecordingError, match="lists 20 frames, but holds 10"):
+        next(frames)
+
+
+def test_a_video_with_all_the_time_that_it_lists_is_whole():
+    assert _Listing(frames=100, duration_s=10, rate_hz=10).is_more_than(96)
+    assert not _Listing(frames=100, duration_s=9.6, rate_hz=10).is_more_than(96)
