@@ -1,21 +1,18 @@
-"""A model under test: one of Kenyon's, a circuit, or any object that can learn views."""
+"""A model under test, with one seed and one camera: Kenyon's, or any object that can learn views."""
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
-from encoders.optics.camera import Camera, CameraLike, parse_camera
+from encoders.optics.camera import Camera
 from encoders.optics.views import Sensor, ViewSettings
-from encoders.readers import Source, open_recording
-from encoders.view_stream import fit_camera
 from kenyon import Circuit, Memory, SettingError
-from kenyon.models import MODELS, find_model
 from lava_models.kernels.counts import Counts
 
 OWN_VIEW = (72, 18)
@@ -38,45 +35,18 @@ ModelSpec = str | Circuit | Callable[[int], OwnModel]
 """A name, a circuit, or a function from a seed to an untaught model."""
 
 
-def default_name(model: ModelSpec) -> str:
-    return model if isinstance(model, str) else getattr(model, "__name__", "circuit")
-
-
 class Subject(ABC):
-    """Works on views, which `view_settings` says how to cut. `counts` are those of the latest run."""
+    """Works on views, which `view_settings` says how to cut.
+
+    Its scan tries `headings` headings, on columns of `column_deg`. `tracks` is as for a `Readout`.
+    """
 
     camera: Camera
     view_settings: ViewSettings
-    backend = "own"
-
-    @staticmethod
-    def create(
-        model: ModelSpec,
-        like: Source,
-        camera: CameraLike,
-        seed: int,
-        backend: str | None,
-        settings: Mapping[str, Any],
-        encoder: Path | None = None,
-    ) -> Subject:
-        """Of the `settings`, a model ignores those that belong to other models."""
-        recording = open_recording(like)
-        if isinstance(model, str | Circuit):
-            of_any_model = {name for other in MODELS.values() for name in other.settings}
-            foreign = of_any_model - find_model(model).settings.keys()
-            own = {name: value for name, value in settings.items() if name not in foreign}
-            return MemorySubject(
-                Memory.untaught(recording, camera, model, seed, settings=own, encoder=encoder), backend
-            )
-        if not callable(model):
-            raise SettingError(f"a model is a name, a Circuit, or a function of a seed, not {model!r}.")
-        fitted = fit_camera(parse_camera(camera), recording)
-        assert recording.sensor
-        return _OwnSubject(model(seed), fitted, recording.sensor)
-
-    @property
-    def counts(self) -> Counts | None:
-        return None
+    backend: str
+    headings = 1
+    column_deg: float | None = None
+    tracks = False
 
     @abstractmethod
     def teach(self, grids: np.ndarray) -> None:
@@ -91,43 +61,81 @@ class Subject(ABC):
             return score(grids)
 
     def familiarity(self, grids: np.ndarray) -> np.ndarray:
+        """Each view's best score straight ahead."""
+        if not len(grids):
+            return np.empty(0)
         firsts = range(0, len(grids), SCORED_AT_ONCE)
         with self.scorer() as score:
             return np.concatenate([score(grids[first : first + SCORED_AT_ONCE]).max(axis=1) for first in firsts])
 
-    def novelty(self, familiarity: np.ndarray) -> np.ndarray:
-        """The response as the papers plot it: 0 for a view that is wholly familiar."""
-        return -familiarity if familiarity.max() <= 0 else max(familiarity.max(), 1) - familiarity
+    def scanned_familiarity(self, grids: np.ndarray) -> np.ndarray:
+        """Each view's familiarity at the best heading of the scan."""
+        return self.familiarity(grids)
 
     def readings(self, grids: np.ndarray) -> np.ndarray | None:
         """What `recall` gives, if the model is Kenyon's."""
         return None
 
-
-class MemorySubject(Subject):
-    """Runs on `direct` unless told otherwise: its spikes are Lava's, and it starts at once."""
-
-    def __init__(self, memory: Memory, backend: str | None) -> None:
-        self.memory = memory
-        self.camera = memory.contents.camera
-        self.view_settings = memory.contents.view_settings
-        self.backend = (backend or "direct") if memory.model.spiking else "reference"
+    @property
+    def memory(self) -> Memory:
+        raise SettingError("this needs one of Kenyon's models, or a Circuit.")
 
     @property
     def counts(self) -> Counts | None:
-        return self.memory.counts
+        """The operations of the latest run, on a back end that counts them."""
+        return None
+
+    def operations_per_heading(self) -> float:
+        """Synaptic operations and neuron updates as counted; for floats, multiply-adds if no zero is skipped."""
+        return math.nan
+
+
+class MemorySubject(Subject):
+    def __init__(self, memory: Memory, backend: str) -> None:
+        self._memory = memory
+        self.backend = backend
+        self.camera = memory.contents.camera
+        self.view_settings = memory.contents.view_settings
+        self.headings = len(memory.contents.encoder.shifts)
+        self.column_deg = memory.contents.encoder.column_deg
+        self.tracks = memory.model.readout.tracks
 
     def teach(self, grids: np.ndarray) -> None:
-        self.memory.teach_views(grids, backend=self.backend)
+        self._memory.teach_views(grids, backend=self.backend)
 
     def scorer(self) -> AbstractContextManager[Scorer]:
-        return self.memory.scorer(self.backend)
+        return self._memory.scorer(self.backend)
+
+    def scanned_familiarity(self, grids: np.ndarray) -> np.ndarray:
+        return self.readings(grids)["familiarity"]
 
     def readings(self, grids: np.ndarray) -> np.ndarray:
-        return self.memory.recall_views(grids, self.backend)
+        return self._memory.recall_views(grids, self.backend)
+
+    @property
+    def memory(self) -> Memory:
+        return self._memory
+
+    @property
+    def counts(self) -> Counts | None:
+        return self._memory.counts
+
+    def operations_per_heading(self) -> float:
+        if self.counts:
+            return self.counts.per_presentation("synaptic_ops") + self.counts.per_presentation("neuron_updates")
+        if not self._memory.model.spiking:
+            return float(self._memory.contents.matrix.values.size)
+        circuit = self._memory.contents.circuit.frozen()
+        synapses = sum(len(projection.values) for projection in circuit.synapses)
+        neurons = sum(population.size for population in circuit.populations)
+        # The reference of a tracking model works on rates, in one pass; any other takes every step.
+        passes = 1 if self.tracks else circuit.steps
+        return float((synapses + neurons) * passes)
 
 
-class _OwnSubject(Subject):
+class OwnSubject(Subject):
+    backend = "own"
+
     def __init__(self, model: OwnModel, camera: Camera, sensor: Sensor) -> None:
         self._model = model
         self.camera = camera
@@ -139,3 +147,7 @@ class _OwnSubject(Subject):
     @contextmanager
     def scorer(self) -> Iterator[Scorer]:
         yield lambda grids: np.asarray(self._model.familiarity(grids[:, 0]), float).reshape(len(grids), -1)
+
+
+def gives_places(readings: np.ndarray) -> bool:
+    return bool(readings["place"].min() >= 0)

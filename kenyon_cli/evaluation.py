@@ -6,91 +6,78 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
+from eval.options.base import OptionError, is_given
+from eval.options.protocols import PROTOCOLS, options_of
 from kenyon_cli.console import progress_bar, say
-from kenyon_cli.options import CAMERA_HELP, Seed, Settings, parse_settings, reads_recording
+from kenyon_cli.options import parse_settings, reads_recording
+from kenyon_cli.protocol_flags import SWEEP, in_flags, show_help, takes_protocol_flags
 from lava_models.base.errors import ProcessError, SettingError
 
 Out = Annotated[Path, Option("--out", help="The folder for results.json, report.html, tables and plots.")]
 
 
 @reads_recording
+@takes_protocol_flags
 def evaluate(
-    protocol: Annotated[
-        str, Argument(help="capacity, parity, places, seville, inputs, follow, energy, compass, corridor or sweep.")
-    ],
-    out: Out,
+    context: Context,
+    # Optional and read first, so that --help can depend on it.
+    protocol: Annotated[str | None, Argument(metavar="PROTOCOL", help="What to run.", is_eager=True)] = None,
     file: Annotated[Path | None, Argument(help="For sweep: its TOML file.")] = None,
-    data: Annotated[Path | None, Option(help="The folder with seville/, brisbane/ and the other public sets.")] = None,
-    teach: Annotated[Path | None, Option(help="Your own ride to teach.")] = None,
-    repeat: Annotated[Path | None, Option(help="Your own second ride.")] = None,
-    camera: Annotated[str | None, Option(help=CAMERA_HELP)] = None,
-    other: Annotated[list[Path] | None, Option(help="For capacity: a ride elsewhere, to splice in.")] = None,
-    video: Annotated[
-        Path | None, Option(help="For capacity: forward video beside the taught events; see --offset.")
-    ] = None,
-    other_video: Annotated[list[Path] | None, Option(help="For capacity: video of a ride elsewhere.")] = None,
-    ground_truth: Annotated[
-        Path | None, Option(help="A .npy matrix, with a row for each view of the second ride.")
-    ] = None,
-    teach_positions: Annotated[Path | None, Option(help="Positions of the taught ride.")] = None,
-    repeat_positions: Annotated[Path | None, Option(help="Positions of the second ride.")] = None,
-    tolerance_m: Annotated[float | None, Option(help="Positions this close are the same place.")] = None,
-    model: Annotated[list[str] | None, Option(help="A model to test; give it again for more.")] = None,
-    settings: Settings = None,
-    backend: Annotated[
-        str | None, Option(help="Where the spiking models run. Default: direct; lava for parity.")
-    ] = None,
-    seed: Seed = 0,
-    seeds: Annotated[int | None, Option(help="How many seeds.")] = None,
-    length_m: Annotated[float | None, Option(help="The length of a simulated route.")] = None,
-    routes: Annotated[int | None, Option(help="For seville and follow: only so many routes.")] = None,
-    track: Annotated[Path | None, Option(help="Simulate along the tracks of this GPX, KML, KMZ or CSV file.")] = None,
-    sky: Annotated[Path | None, Option(help="A 360 degree photograph for the simulated sky.")] = None,
-    sensor: Annotated[str | None, Option(help="Simulate only frames, or only events.")] = None,
-    cpu_watts: Annotated[
-        float | None, Option(help="For energy: a busy core's power, where RAPL cannot be read.")
-    ] = None,
-    profile: Annotated[str, Option(help="For energy: a chip's profile, by name or as a TOML file.")] = "oheo-gulch",
-    encoder: Annotated[
-        Path | None, Option(help="A trained autoencoder to feed the models; compass then trains none.")
-    ] = None,
-    test_texture: Annotated[Path | None, Option(help="For corridor: an image for the unseen walls.")] = None,
-    scheduler: Annotated[str | None, Option(help="For sweep: the address of a Dask scheduler.")] = None,
     *,
+    out: Out,
+    help: Annotated[bool, Option("--help", help="Show this message and exit.", callback=show_help)] = False,
+    scheduler: Annotated[str | None, Option(help="For sweep: the address of a Dask scheduler.")] = None,
     reading: dict[str, Any],
+    **flags: Any,
 ) -> None:
-    """Run a protocol on the public sets, on your own rides, or in simulation."""
-    options = {name: value for name, value in locals().items() if name not in _NOT_SETUP}
-    if (protocol == "sweep") != (file is not None) or (scheduler and not file):
-        raise SettingError("a TOML file and --scheduler go with the protocol sweep, and it needs the file.")
+    """Run a protocol on the public sets, on your own rides, or in simulation.
+
+    Each takes only some of the options, and `kenyon eval PROTOCOL --help` lists those.
+    """
+    if protocol is None:
+        raise SettingError(f"name a protocol: {', '.join(PROTOCOLS)} or {SWEEP}.")
+    given = {keyword: value for keyword, value in (flags | {"scheduler": scheduler}).items() if is_given(value)}
+    if (protocol == SWEEP) != (file is not None):
+        raise SettingError("a TOML file goes with the protocol sweep, and only with that.")
+    try:
+        results = _sweep(file, out, given, reading) if file else _run(protocol, out, given, reading)
+    except OptionError as error:
+        raise SettingError(in_flags(context, error, reading)) from None
+    _say_written(results, out)
+    if failed := results["headline"].get("failed"):
+        raise ProcessError(f"{failed} cells failed; the report lists them. Run again to retry those.")
+
+
+def _run(protocol: str, out: Path, given: dict[str, Any], reading: dict[str, Any]) -> dict[str, Any]:
+    kind = options_of(protocol)
+    options = dict(given)
+    if "models" in given:
+        options["models"] = [name for names in given["models"] for name in names.split(",")]
+    if "settings" in given:
+        options["settings"] = parse_settings(given["settings"])
+    # A protocol may have an option of its own by the name of a reading option, and then the flag is for that.
+    options |= {keyword: reading.pop(keyword) for keyword in kind.keywords() if keyword in reading}
+    if reading:
+        options["reading"] = reading
+    kind.of(options)  # A mistake is refused before the slow imports.
+
+    from eval import harness
+
     with progress_bar(protocol) as progress:
-        if file:
-            from eval.sweep import sweep
+        return harness.evaluate(protocol, out, progress=progress, **options)
 
-            results = sweep(file, out, scheduler, progress)
-        else:
-            from eval import harness
 
-            offset_s = reading.pop("offset_s", 0.0) if video or protocol == "capacity" else 0.0
-            results = harness.evaluate(
-                protocol,
-                out,
-                **options,
-                others=other or (),
-                other_videos=other_video or (),
-                offset_s=offset_s,
-                models=[name for names in model or () for name in names.split(",")],
-                settings=parse_settings(settings),
-                progress=progress,
-            )
-    print(json.dumps(results["headline"], indent=2))
-    say(f"wrote {out / 'results.json'} and {out / 'report.html'}")
-    if results["headline"].get("failed"):
-        raise ProcessError(
-            f"{results['headline']['failed']} cells failed; the report lists them. Run again to retry those."
-        )
+def _sweep(file: Path, out: Path, given: dict[str, Any], reading: dict[str, Any]) -> dict[str, Any]:
+    others = [keyword for keyword in (*given, *reading) if keyword != "scheduler"]
+    if others:
+        raise OptionError(f"`{others[0]}` is not an option of sweep, whose file says what to run", SWEEP, ["scheduler"])
+
+    from eval.sweep import sweep
+
+    with progress_bar(SWEEP) as progress:
+        return sweep(file, out, given.get("scheduler"), progress)
 
 
 def bench(
@@ -105,8 +92,9 @@ def bench(
 
     with progress_bar("Timing") as progress:
         results = run_bench(out, only or (), scale, progress)
+    _say_written(results, out)
+
+
+def _say_written(results: dict[str, Any], out: Path) -> None:
     print(json.dumps(results["headline"], indent=2))
     say(f"wrote {out / 'results.json'} and {out / 'report.html'}")
-
-
-_NOT_SETUP = ("protocol", "out", "file", "other", "other_video", "model", "settings", "scheduler")

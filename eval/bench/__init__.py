@@ -7,51 +7,64 @@ import platform
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from eval.bench import peers, scaling
-from eval.harness import write_result
+from eval.parallel import Progress
 from eval.reports.page import Report
-from eval.setup import Result
+from eval.reports.tables import Row
+from eval.reports.write_up import WriteUp
 from lava_models.base.cores import core_count
 from lava_models.base.errors import SettingError
 from lava_models.base.files import check_writable
 
-PARTS: dict[str, tuple[Callable[[Path, float], list[dict[str, Any]]], str]] = {
-    "peers": (
+
+class Part(NamedTuple):
+    """`measure` takes a scratch folder and the scale."""
+
+    measure: Callable[[Path, float], list[Row]]
+    description: str
+
+
+PARTS = {
+    "peers": Part(
         peers.against_peers,
         "Each peer runs in this same run, on the same input. One that is not installed is named, and left out.",
     ),
-    "live": (scaling.live, "The median time of a `follow` step with its scan, on simulated panoramas."),
-    "readers": (scaling.readers, "Reading every event through the API."),
-    "models": (scaling.models, "Learning and recalling through the API, the start of the back end included."),
-    "commands": (scaling.commands, "Each command as a user runs it, from the start of Python."),
+    "live": Part(scaling.live, "The median time of a `follow` step with its scan, on simulated panoramas."),
+    "readers": Part(scaling.readers, "Reading every event through the API."),
+    "models": Part(scaling.models, "Learning and recalling through the API, the start of the back end included."),
+    "commands": Part(scaling.commands, "Each command as a user runs it, from the start of Python."),
 }
 
 
 def run_bench(
-    out: str | os.PathLike[str],
-    only: Sequence[str] = (),
-    scale: float = 1.0,
-    progress: Callable[[float], None] | None = None,
+    out: str | os.PathLike[str], only: Sequence[str] = (), scale: float = 1.0, progress: Progress | None = None
 ) -> dict[str, Any]:
-    for name in set(only) - set(PARTS):
-        raise SettingError(f"there is no part {name!r}; choose from {', '.join(PARTS)}.")
+    for name in only:
+        if name not in PARTS:
+            raise SettingError(f"there is no part {name!r}; choose from {', '.join(PARTS)}.")
     check_writable(Path(out) / "results.json")
+    chosen = [name for name in PARTS if name in only or not only]
+    tables = {}
+    with tempfile.TemporaryDirectory(prefix="kenyon-") as folder:
+        for done, name in enumerate(chosen, 1):
+            tables[name] = PARTS[name].measure(Path(folder), scale)
+            if progress:
+                progress(done / len(chosen))
     machine = f"{platform.machine()}, {core_count()} cores, {platform.system()}"
+    return _write_up(tables, machine).save("bench", {"scale": scale, "machine": machine}, Path(out))
+
+
+def _write_up(tables: dict[str, list[Row]], machine: str) -> WriteUp:
+    ratios = {row["task"]: row["ratio"] for row in tables.get("peers", ()) if "ratio" in row}
     report = Report(
         "Benchmarks",
         f"Measured on {machine}. 'growth' is how much longer ten times the input takes; memory is the process's peak.",
+        [(f"{ratio:,.1f}x", task) for task, ratio in ratios.items()],
     )
-    tables, chosen = {}, [name for name in PARTS if name in only or not only]
-    with tempfile.TemporaryDirectory(prefix="kenyon-") as folder:
-        for done, name in enumerate(chosen, 1):
-            tables[name] = PARTS[name][0](Path(folder), scale)
-            report.section(name.capitalize(), PARTS[name][1])
-            report.table(name, tables[name])
-            if progress:
-                progress(done / len(chosen))
-    ratios = {row["task"]: row["ratio"] for row in tables.get("peers", ()) if "ratio" in row}
-    report.tiles = [(f"{ratio:,.1f}x", task) for task, ratio in ratios.items()]
+    for name, rows in tables.items():
+        report.section(name.capitalize(), PARTS[name].description)
+        report.table(name, rows)
     headline = {"ratios": ratios, "follow_step_ms": {row["case"]: row["median ms"] for row in tables.get("live", ())}}
-    return write_result("bench", Result(headline, report, [0], tables), {"scale": scale, "machine": machine}, Path(out))
+    return WriteUp(headline, report, [0], tables)

@@ -1,1 +1,1 @@
-"""One module per protocol, each with `run(setup) -> Result`."""
+"""One module a protocol: `run(options, progress)` measures, and returns what its module in `eval.reports` shows."""

@@ -2,124 +2,217 @@
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-import kenyon
+from encoders.optics.views import Sensor
 from encoders.positions.files import read_tracks
-from eval.datasets.rides import EVALUATION_WORLDS
-from eval.metrics import nested
-from eval.parallel import in_parallel
-from eval.reports.follow import follow_report
-from eval.setup import Result, Setup
+from eval.candidates import Candidate, choose_candidates
+from eval.datasets.simulated import EVALUATION_WORLDS
+from eval.options.protocols import FollowOptions
+from eval.parallel import Progress, in_parallel
 from eval.sim import closed_loop
-from eval.sim.recording import Sensor
 from eval.sim.ride import SECOND_RIDE
 from eval.sim.scenes import Scene, track_of
 from eval.sim.track import Track
-from eval.subjects import MemorySubject, ModelSpec
 from lava_models.base.errors import SettingError
 
-BESIDE = {"opponent": ("frames", "events"), "matcher": ("frames",), "zhu": ("events",)} | dict.fromkeys(
-    ("ardin", "ardin-lif", "infomax", "perfect"), ("frames",)
-)
-"""By default, these models ride the shortest track, on these sensors."""
+MODEL = "longrange"
+BESIDE = ("opponent", "matcher", "zhu", "ardin", "ardin-lif", "infomax", "perfect")
+"""Unless the user names the models, these ride too, but only the shortest track."""
 
-Row = dict[str, Any]
+SEEDS = 1
+TRACKS = 3
+LENGTH_M = 1000
+WORLDS_PER_SEED = 100
 
-
-def run(setup: Setup) -> Result:
-    if setup.teach is not None:
-        raise SettingError("follow steers, so it needs a simulation. Give --track to ride along your own track.")
-    tracks, seeds = _tracks(setup), setup.seed_list(1)
-    shortest, longest = (pick(range(len(tracks)), key=lambda k: tracks[k].length_m) for pick in (min, max))
-    sensors = [sensor for sensor in ("frames", "events") if setup.sensor in (None, sensor)]
-    models = setup.named_models(("longrange",))
-    plans = [
-        (name, model, sensor, k) for name, model in models.items() for sensor in sensors for k in range(len(tracks))
-    ]
-    if not setup.models:
-        plans += [(name, name, sensor, shortest) for name, on in BESIDE.items() for sensor in on if sensor in sensors]
-    tasks = [(setup, tracks[plan[3]], *plan, seed, plan[3] == longest) for plan in plans for seed in seeds]
-    tasks.sort(key=lambda task: -task[1].length_m * (4 if task[4] == "events" or task[2] in BESIDE else 1))
-    order = list(dict.fromkeys(plan[0] for plan in plans))
-    rides = sorted(in_parallel(_ride, tasks, setup.progress), key=lambda r: (order.index(r["model"]), r["track"]))
-    summary = [
-        _total([r for r in rides if (r["model"], r["sensor"]) == key])
-        for key in dict.fromkeys((r["model"], r["sensor"]) for r in rides)
-    ]
-    columns = {
-        "resets_per_km": "resets per km",
-        "mean_error_m": "mean error (m)",
-        "kb_per_km": "kB per km",
-        "placed_again": "placed again",
-    }
-    headline = {name: nested(summary, ("sensor", "model"), column) for name, column in columns.items()}
-    report = follow_report(summary, rides, _scene(setup, tracks[shortest], shortest, seeds[0]), shortest)
-    by_ride = [{key: value for key, value in ride.items() if key != "run"} for ride in rides]
-    return Result(headline, report, seeds, {"models": summary, "rides": by_ride})
+SLOWER = 4
+"""Roughly what a metre costs on events, or with one of the models `BESIDE`. Long rides are started first."""
 
 
-def _tracks(setup: Setup) -> list[Track]:
-    folder = setup.folder("delft")
-    file = setup.track or (next(iter(sorted(folder.glob("*.km[lz]"))), None) if folder else None)
-    if file is None:
-        seed = EVALUATION_WORLDS + setup.seed
-        return [Track.winding(setup.length_m or 1000, seed + k) for k in range(setup.routes or 3)]
-    tracks = [track_of(positions) for positions in read_tracks(file)[: setup.routes]]
-    return [track.cut(setup.length_m) for track in tracks] if setup.length_m else tracks
+@dataclass(frozen=True)
+class Carried:
+    """For each time that the agent was carried, after how many views it was placed again; infinity for never."""
+
+    views_to_place: np.ndarray
+
+    @property
+    def placed_share(self) -> float:
+        return float(np.isfinite(self.views_to_place).mean())
+
+    @property
+    def median_views(self) -> float:
+        return float(np.median(self.views_to_place))
 
 
-def _scene(setup: Setup, track: Track, index: int, seed: int) -> Scene:
-    return Scene.along(track, EVALUATION_WORLDS + 100 * seed + index, setup.sky)
+@dataclass(frozen=True)
+class Ride:
+    """One model along the track of index `track`. On the longest, a model that tracks is `carried` too."""
+
+    model: str
+    sensor: Sensor
+    track: int
+    seed: int
+    km: float
+    memory_kb: float
+    run: closed_loop.Run
+    carried: Carried | None = None
+
+    @property
+    def synaptic_ops_per_step(self) -> float | None:
+        return sum(self.run.counts.synaptic_ops.values()) / len(self.run.steps) if self.run.counts else None
 
 
-def _ride(
-    setup: Setup, track: Track, name: str, model: ModelSpec, sensor: Sensor, index: int, seed: int, carry: bool
-) -> Row:
-    scene = _scene(setup, track, index, seed)
-    recording = scene.ride(sensor=sensor)
-    subject = setup.subject(model, recording, recording.camera, seed)
-    if not isinstance(subject, MemorySubject):
+@dataclass(frozen=True)
+class Total:
+    """All the rides of one model on one sensor. `km` is for one seed, and `resets` for all of them."""
+
+    model: str
+    sensor: Sensor
+    km: float
+    resets: int
+    resets_per_km: float
+    mean_error_m: float
+    error_sd_m: float
+    kb_per_km: float
+    synaptic_ops_per_step: float | None
+    placed_share: float | None
+    median_views_to_place: float | None
+
+
+@dataclass(frozen=True)
+class FollowResults:
+    """`scene` is that of the `shortest` track, which every model rides, with the first seed."""
+
+    rides: list[Ride]
+    totals: list[Total]
+    shortest: int
+    scene: Scene
+    seeds: list[int]
+
+
+class Outing(NamedTuple):
+    """A ride that is still to be made."""
+
+    candidate: Candidate
+    sensor: Sensor
+    track: int
+    seed: int
+
+
+def run(options: FollowOptions, progress: Progress) -> FollowResults:
+    candidates = _candidates(options)
+    tracks = _tracks(options)
+    lengths_m = [track.length_m for track in tracks]
+    shortest = int(np.argmin(lengths_m))
+    seeds = options.seed_list(SEEDS)
+
+    outings = []
+    for candidate in candidates:
+        beside = not options.models and candidate.name in BESIDE
+        sensors = _sensors_beside(candidate, options) if beside else options.sensors
+        indices = [shortest] if beside else range(len(tracks))
+        outings += [Outing(candidate, *choice) for choice in product(sensors, indices, seeds)]
+
+    def cost(outing: Outing) -> float:
+        slow = outing.sensor == "events" or outing.candidate.name in BESIDE
+        return lengths_m[outing.track] * (SLOWER if slow else 1)
+
+    outings.sort(key=cost, reverse=True)
+    rides = in_parallel([partial(_ride, options, tracks, outing) for outing in outings], progress)
+    names = [candidate.name for candidate in candidates]
+    rides.sort(key=lambda ride: (names.index(ride.model), ride.track))
+    return FollowResults(rides, totals(rides), shortest, _scene(options, tracks, shortest, seeds[0]), seeds)
+
+
+def totals(rides: list[Ride]) -> list[Total]:
+    groups: dict[tuple[str, Sensor], list[Ride]] = {}
+    for ride in rides:
+        groups.setdefault((ride.model, ride.sensor), []).append(ride)
+    return [_total(group) for group in groups.values()]
+
+
+def _total(rides: list[Ride]) -> Total:
+    km = sum(ride.km for ride in rides)
+    resets = sum(ride.run.resets for ride in rides)
+    errors_m = [ride.run.mean_error_m for ride in rides]
+    carried = [ride.carried for ride in rides if ride.carried]
+    return Total(
+        model=rides[0].model,
+        sensor=rides[0].sensor,
+        km=km / len({ride.seed for ride in rides}),
+        resets=resets,
+        resets_per_km=resets / km,
+        mean_error_m=float(np.average(errors_m, weights=[ride.km for ride in rides])),
+        error_sd_m=float(np.std(errors_m, ddof=1)) if len(rides) > 1 else math.nan,
+        kb_per_km=sum(ride.memory_kb for ride in rides) / km,
+        synaptic_ops_per_step=_mean([ride.synaptic_ops_per_step for ride in rides]),
+        placed_share=_mean([one.placed_share for one in carried]),
+        median_views_to_place=_mean([one.median_views for one in carried]),
+    )
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return float(np.mean(known)) if known else None
+
+
+def _candidates(options: FollowOptions) -> list[Candidate]:
+    beside = [name for name in BESIDE if _sensors_beside(Candidate(name, name), options)]
+    candidates = choose_candidates(options, [MODEL, *beside], options.backend, options.encoder)
+    if any(candidate.model is None for candidate in candidates):
         raise SettingError("follow needs a model that gives turn_deg: one of Kenyon's, or a Circuit.")
-    memory: kenyon.Memory = subject.memory
+    return candidates
+
+
+def _sensors_beside(candidate: Candidate, options: FollowOptions) -> list[Sensor]:
+    """A spiking model rides on each sensor that it was made for, and a baseline only on its first."""
+    its_own = candidate.sensors if candidate.spiking else candidate.sensors[:1]
+    return [sensor for sensor in its_own if sensor in options.sensors]
+
+
+def _tracks(options: FollowOptions) -> list[Track]:
+    """The user's tracks, or those of Delft, or else winding ones."""
+    files = [options.track] if options.track else options.data_files("delft/*.km[lz]")
+    if not files:
+        seed = EVALUATION_WORLDS + options.seed
+        return [Track.winding(options.length_m or LENGTH_M, seed + index) for index in range(options.routes or TRACKS)]
+    tracks = [track_of(positions) for positions in read_tracks(files[0])[: options.routes]]
+    return [track.cut(options.length_m) for track in tracks] if options.length_m else tracks
+
+
+def _scene(options: FollowOptions, tracks: list[Track], index: int, seed: int) -> Scene:
+    return Scene.along(tracks[index], EVALUATION_WORLDS + WORLDS_PER_SEED * seed + index, options.sky)
+
+
+def _ride(options: FollowOptions, tracks: list[Track], outing: Outing) -> Ride:
+    candidate, sensor, index, seed = outing
+    track = tracks[index]
+    scene = _scene(options, tracks, index, seed)
+    recording = scene.ride(sensor=sensor)
+    subject = candidate.subject(recording, recording.camera, seed)
+    memory = subject.memory
     memory.add(recording, backend=subject.backend)
+
     conditions = scene.lit(SECOND_RIDE)
-    run = closed_loop.standard_ride(memory, scene.world, track, subject.backend, 100 * seed + index, conditions)
-    row = {
-        "model": name,
-        "sensor": sensor,
-        "track": index,
-        "seed": seed,
-        "km": track.length_m / 1000,
-        "resets": run.resets,
-        "mean error (m)": run.mean_error_m,
-        "kB": memory.size_in_bytes() / 1000,
-        "run": run,
-    }
-    if run.counts:
-        row["synaptic ops per step"] = sum(run.counts.synaptic_ops.values()) / len(run.steps)
-    if carry and memory.contents.tracking:
-        views = closed_loop.carried(memory, scene.world, track, subject.backend, seed, conditions)
-        row |= {"placed again": float(np.isfinite(views).mean()), "median views to place": float(np.median(views))}
-    return row
-
-
-def _total(rides: list[Row]) -> Row:
-    km, seeds = sum(ride["km"] for ride in rides), len({ride["seed"] for ride in rides})
-    errors = [ride["mean error (m)"] for ride in rides]
-    row = {
-        "model": rides[0]["model"],
-        "sensor": rides[0]["sensor"],
-        "km": km / seeds,
-        "resets": sum(ride["resets"] for ride in rides),
-        "resets per km": sum(ride["resets"] for ride in rides) / km,
-        "mean error (m)": float(np.average(errors, weights=[ride["km"] for ride in rides])),
-        "error sd over rides": float(np.std(errors, ddof=1)) if len(errors) > 1 else np.nan,
-        "kB per km": sum(ride["kB"] for ride in rides) / km,
-    }
-    for key in ("synaptic ops per step", "placed again", "median views to place"):
-        if values := [ride[key] for ride in rides if key in ride]:
-            row[key] = float(np.mean(values))
-    return row
+    ride_seed = WORLDS_PER_SEED * seed + index
+    steered = closed_loop.standard_ride(memory, scene.world, track, subject.backend, ride_seed, conditions)
+    carried = None
+    if subject.tracks and track is max(tracks, key=lambda other: other.length_m):
+        carried = Carried(closed_loop.carried(memory, scene.world, track, subject.backend, seed, conditions))
+    return Ride(
+        model=candidate.name,
+        sensor=sensor,
+        track=index,
+        seed=seed,
+        km=track.length_m / 1000,
+        memory_kb=memory.size_in_bytes() / 1000,
+        run=steered,
+        carried=carried,
+    )

@@ -2,200 +2,233 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from encoders.optics.pooling import area_resize
-from eval.datasets.rides import Pair, Truth, own_pair, pairs_by_sensor, public_pairs
-from eval.metrics import auc, nested, over_seeds, precision_recall, recall_at, sequence_scores, share
-from eval.parallel import in_parallel
-from eval.reports.page import Report, log_scale, new_figure
-from eval.setup import Result, Setup
-from eval.subjects import MemorySubject, ModelSpec, Subject
+from eval.candidates import Candidate, choose_candidates
+from eval.datasets.pair import Pair
+from eval.datasets.public import public_pairs
+from eval.datasets.simulated import pairs_by_sensor
+from eval.datasets.truth import Truth
+from eval.metrics import Curve, auc, precision_recall, recall_at, sequence_scores, share
+from eval.options.groups import POSITIONS
+from eval.options.protocols import PlacesOptions
+from eval.parallel import Progress, in_parallel
+from eval.subjects import Subject, gives_places
 
-LENGTHS = (1, 2, 4, 10, 30)
-TOP = (1, 5, 20)
+MODELS = ("longrange", "matcher")
+SEEDS = 3
+LENGTH_M = 600
+SEQUENCE_LENGTHS = (1, 2, 4, 10, 30)
 CURVE_LENGTH = 4
-BASELINES = ("SAD", "normalised SAD")
+BEST_PLACES = (1, 5, 20)
 ROTATIONS_DEG = (-36, -21, -9, 9, 21, 36)
-Row = dict[str, Any]
+
+MOSTLY_MATCHED = 0.7
+"""If more than this share of a ride has a match, all of it is on the route, and counts towards the error in metres."""
 
 
-def run(setup: Setup) -> Result:
-    pairs = [own_pair(setup)] if setup.teach is not None else public_pairs(setup)
-    pairs = pairs or list(pairs_by_sensor(setup, 600).values())
-    models, seeds = setup.named_models(("longrange", "matcher")), setup.seed_list()
+@dataclass(frozen=True)
+class Sequences:
+    """With scores summed over `length` views. `recall_at` is by how many of the best places count."""
+
+    length: int
+    recall_at: dict[int, float]
+    curve: Curve
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """Of the places that `recall` reports. The errors need positions, and a panorama."""
+
+    recall: float
+    curve: Curve
+    median_error_m: float | None
+    rotation_error_deg: float | None
+    memory_bytes: int
+
+
+@dataclass(frozen=True)
+class HalfTaught:
+    """How well taught views are told from others. The shares need a model that says `on_route`."""
+
+    auc: float
+    on_route_taught: float | None = None
+    on_route_untaught: float | None = None
+    on_route_other_sets: float | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One model with one seed, or one baseline, on one pair."""
+
+    pair: str
+    model: str
+    sequences: list[Sequences]
+    tracked: Tracked | None = None
+    half_taught: HalfTaught | None = None
+
+
+@dataclass(frozen=True)
+class PlacesResults:
+    pairs: list[str]
+    trials: list[Trial]
+    seeds: list[int]
+
+
+def run(options: PlacesOptions, progress: Progress) -> PlacesResults:
+    candidates = choose_candidates(options, MODELS, options.backend, options.encoder, protocol_settings=["view_ms"])
+    pairs = public_pairs(options) or list(pairs_by_sensor(options, LENGTH_M).values())
+    if options.ground_truth and not pairs[0].has_positions:
+        options.refuse(POSITIONS, "unless both rides have positions")
+    seeds = options.seed_list(SEEDS)
+    tasks = []
     for pair in pairs:
-        for model in models.values():
-            pair.truth(setup.subject(model, pair.teach.recording, pair.camera, 0).view_settings)
-    tasks: list[tuple[Any, ...]] = [(_baselines, pair, float(setup.settings.get("view_ms", 100))) for pair in pairs]
-    for pair in pairs:
-        strange = [
-            p for p in pairs if p is not pair and p.teach.recording.sensor == "frames" and not p.name.startswith("sim")
-        ]
-        tasks += [(measure, setup, pair, strange, *named, seed) for named in models.items() for seed in seeds]
-    rows = [row for part in in_parallel(lambda f, *a: f(*a), tasks, setup.progress) for row in part]
-    keys = ("set", "model")
-    sequences = over_seeds([r for r in rows if "length" in r], (*keys, "length"), ("recall at 1",))
-    tracked = over_seeds([r for r in rows if "tracked recall" in r], keys, ("tracked recall",))
-    halves = over_seeds([r for r in rows if "AUC" in r], keys, ("AUC",))
-    headline = {
-        "tracked_recall": nested(tracked, keys, "tracked recall"),
-        "recall_at_1": nested(sequences, (*keys, "length"), "recall at 1"),
-        "median_error_m": nested(tracked, keys, "median error (m)"),
-        "rotation_error_deg": nested(tracked, keys, "rotation error (deg)"),
-        "on_off_auc": nested(halves, keys, "AUC"),
-        "on_route_taught": nested(halves, keys, "on route, taught"),
-        "on_route_untaught": nested(halves, keys, "on route, untaught"),
-        "on_route_other_recording": nested(halves, keys, "on route, other sets"),
-    }
-    report = _report(pairs, rows, sequences, tracked, halves, len(seeds))
-    return Result(headline, report, seeds, {"tracked": tracked, "sequences": sequences, "half_taught": halves})
+        strange = [other for other in pairs if other is not pair and _has_real_frames(other)]
+        for candidate in candidates:
+            # Cut the views here, so that every worker inherits them.
+            pair.truth(candidate.subject(pair.teach.recording, pair.camera, options.seed).view_settings)
+            tasks += [partial(measure, candidate, pair, seed, strange) for seed in seeds]
+    trials = in_parallel(tasks, progress)
+    view_ms = float(options.settings.get("view_ms", 100))
+    by_pair = in_parallel([partial(baselines, pair, view_ms) for pair in pairs])
+    return PlacesResults([pair.name for pair in pairs], [*chain(*by_pair), *trials], seeds)
 
 
-def _baselines(pair: Pair, view_ms: float) -> list[Row]:
-    view_settings = pair.teach.plain_view_settings(view_ms=view_ms)
-    raw = [f.grids(view_settings).reshape(len(f.grids(view_settings)), -1) for f in (pair.repeat, pair.teach)]
-    if view_settings.sensor == "events":  # From events per pixel to events per cell.
-        raw = [
-            views * np.mean(pair.camera.cells(1, 1) == 0) * np.prod(pair.camera.size or 1) / views.shape[1]
-            for views in raw
-        ]
-    logs = [np.log1p(np.maximum(views, 0)) for views in raw]
-    normalised = [(v - v.mean(axis=1, keepdims=True)) / (v.std(axis=1, keepdims=True) + 1e-6) for v in logs]
-    return [
-        row
-        for name, views in zip(BASELINES, (raw, normalised), strict=True)
-        for row in _by_length({"set": pair.name, "model": name}, -cdist(*views, "cityblock"), pair.truth(view_settings))
-    ]
-
-
-def measure(setup: Setup, pair: Pair, strange: list[Pair], name: str, model: ModelSpec, seed: int) -> list[Row]:
+def measure(candidate: Candidate, pair: Pair, seed: int, strange: Sequence[Pair] = ()) -> Trial:
     """One model on one pair. The `strange` pairs are shown to it too, and must not pass for the route."""
-    subject, half = (setup.subject(model, pair.teach.recording, pair.camera, seed) for _ in range(2))
-    taught, repeated, truth = (
-        pair.teach.grids(subject.view_settings),
-        pair.repeat.grids(subject.view_settings),
-        pair.truth(subject.view_settings),
-    )
-    label = {"set": pair.name, "model": name, "seed": seed}
-    subject.teach(taught)
-    similarity, readings = subject.scores(repeated), subject.readings(repeated)
-    rows = _by_length(label, similarity, truth) if similarity.shape[1] == len(taught) else []
-    if readings is not None and readings["place"].min() >= 0:
-        rows.append(label | _tracked(subject, readings, truth) | _rotated(subject, repeated, readings))
+    whole = candidate.subject(pair.teach.recording, pair.camera, seed)
+    half = candidate.subject(pair.teach.recording, pair.camera, seed)
+    taught = pair.teach.grids(whole.view_settings)
+    repeated = pair.repeat.grids(whole.view_settings)
+    truth = pair.truth(whole.view_settings)
+
+    whole.teach(taught)
+    similarity = whole.scores(repeated)
+    sequences = by_length(similarity, truth) if similarity.shape[1] == len(taught) else []
+    tracked = _tracked(whole, repeated, truth)
+
     half.teach(taught[: max(len(taught) // 2, 1)])
-    known, readings = truth.match[:, : len(taught) // 2].any(axis=1), half.readings(repeated)
-    # A view without a position is neither taught nor untaught.
-    unknown = ~known if truth.apart_m is None else ~known & np.isfinite(truth.apart_m).any(axis=1)
-    belief = half.familiarity(repeated) if readings is None else readings["confidence"]
-    row = label | {"AUC": auc(belief[known], belief[unknown])}
-    if readings is not None:
-        row |= {
-            "on route, taught": share(readings["on_route"][known]),
-            "on route, untaught": share(readings["on_route"][unknown]),
-        }
-        if strange:
-            row["on route, other sets"] = max(_false_alarms(subject, other) for other in strange)
-    return [*rows, row]
+    known, unknown = taught_and_untaught(truth, len(taught) // 2)
+    readings = half.readings(repeated)
+    if readings is None:
+        familiarity = half.familiarity(repeated)
+        half_taught = HalfTaught(auc(familiarity[known], familiarity[unknown]))
+    else:
+        half_taught = HalfTaught(
+            auc=auc(readings["confidence"][known], readings["confidence"][unknown]),
+            on_route_taught=share(readings["on_route"][known]),
+            on_route_untaught=share(readings["on_route"][unknown]),
+            on_route_other_sets=max((_false_alarms(whole, other) for other in strange), default=None),
+        )
+    return Trial(pair.name, candidate.name, sequences, tracked, half_taught)
 
 
-def _by_length(label: Row, similarity: np.ndarray, truth: Truth) -> list[Row]:
-    rows = []
-    for length in (n for n in LENGTHS if n < min(similarity.shape) / 2):
+def baselines(pair: Pair, view_ms: float) -> list[Trial]:
+    """The sum of absolute differences between views, as they are and normalised."""
+    view_settings = pair.teach.plain_view_settings(view_ms=view_ms)
+
+    def as_rows(grids: np.ndarray) -> np.ndarray:
+        views = grids.reshape(len(grids), -1)
+        if view_settings.sensor == "events":  # From events per pixel to events per cell.
+            seen_share = np.mean(pair.camera.cells(1, 1) == 0)
+            views = views * seen_share * np.prod(pair.camera.size or 1) / views.shape[1]
+        return views
+
+    repeated = as_rows(pair.repeat.grids(view_settings))
+    taught = as_rows(pair.teach.grids(view_settings))
+    differences = {
+        "SAD": cdist(repeated, taught, "cityblock"),
+        "normalised SAD": cdist(log_standardised(repeated), log_standardised(taught), "cityblock"),
+    }
+    truth = pair.truth(view_settings)
+    return [Trial(pair.name, name, by_length(-difference, truth)) for name, difference in differences.items()]
+
+
+def log_standardised(views: np.ndarray) -> np.ndarray:
+    logs = np.log1p(np.maximum(views, 0))
+    return (logs - logs.mean(axis=1, keepdims=True)) / (logs.std(axis=1, keepdims=True) + 1e-6)
+
+
+def by_length(similarity: np.ndarray, truth: Truth) -> list[Sequences]:
+    """For each sequence that is shorter than half of both rides."""
+    scores = []
+    for length in SEQUENCE_LENGTHS:
+        if length >= min(similarity.shape) / 2:
+            break
         summed, match = sequence_scores(similarity, truth.match, length)
-        rows.append(label | {"length": length} | {f"recall at {n}": recall_at(summed, match, n) for n in TOP})
-        if length == CURVE_LENGTH:
-            right = match[np.arange(len(match)), summed.argmax(axis=1)]
-            rows[-1]["curve"] = precision_recall(right, summed.max(axis=1), match.any(axis=1).sum())
-    return rows
+        right = match[np.arange(len(match)), summed.argmax(axis=1)]
+        curve = precision_recall(right, summed.max(axis=1), match.any(axis=1).sum())
+        scores.append(Sequences(length, {count: recall_at(summed, match, count) for count in BEST_PLACES}, curve))
+    return scores
 
 
-def _tracked(subject: Subject, readings: np.ndarray, truth: Truth) -> Row:
-    found, possible = (np.arange(len(readings)), readings["place"]), truth.match.any(axis=1)
-    row: Row = {"tracked recall": share(truth.match[found][possible])}
-    row["curve"] = precision_recall(truth.match[found], readings["confidence"], possible.sum())
-    if truth.apart_m is not None:
-        located = np.isfinite(truth.apart_m[found]) & (possible | (np.mean(possible) > 0.7))
-        row["median error (m)"] = float(np.median(truth.apart_m[found][located]))
-    if isinstance(subject, MemorySubject):
-        row["memory (kB)"] = subject.memory.size_in_bytes() / 1000
-    return row
+def taught_and_untaught(truth: Truth, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Which repeat views lie on the first `count` taught views, and which do not. One without a position is neither."""
+    known = truth.on_first(count)
+    if truth.apart_m is None:
+        return known, ~known
+    return known, ~known & np.isfinite(truth.apart_m).any(axis=1)
 
 
-def _rotated(subject: Subject, grids: np.ndarray, readings: np.ndarray) -> Row:
+def median_error_m(truth: Truth, places: np.ndarray) -> float | None:
+    if truth.apart_m is None:
+        return None
+    errors_m = truth.apart_m[np.arange(len(places)), places]
+    matched = truth.match.any(axis=1)
+    counted = np.isfinite(errors_m)
+    if np.mean(matched) <= MOSTLY_MATCHED:
+        counted &= matched
+    return float(np.median(errors_m[counted]))
+
+
+def turned_left(grids: np.ndarray, left_deg: float) -> np.ndarray:
+    """Panoramas as they would be after a turn, which need not be by whole columns."""
+    columns = grids.shape[-1]
+    cycles = np.arange(columns // 2 + 1)
+    turned = np.fft.irfft(np.fft.rfft(grids) * np.exp(-1j * cycles * np.radians(left_deg)), columns)
+    return np.maximum(turned, 0).astype(np.float32)
+
+
+def _tracked(subject: Subject, repeated: np.ndarray, truth: Truth) -> Tracked | None:
+    readings = subject.readings(repeated)
+    if readings is None or not gives_places(readings):
+        return None
+    right = truth.match[np.arange(len(readings)), readings["place"]]
+    matched = truth.match.any(axis=1)
+    return Tracked(
+        recall=share(right[matched]),
+        curve=precision_recall(right, readings["confidence"], matched.sum()),
+        median_error_m=median_error_m(truth, readings["place"]),
+        rotation_error_deg=_rotation_error_deg(subject, repeated, readings) if subject.camera.wraps else None,
+        memory_bytes=subject.memory.size_in_bytes(),
+    )
+
+
+def _rotation_error_deg(subject: Subject, grids: np.ndarray, readings: np.ndarray) -> float:
     """The worst, over known rotations of the whole ride, of the median error in the change of turn."""
-    if not subject.camera.wraps:
-        return {}
-    errors = []
-    spectrum, cycles = np.fft.rfft(grids), np.arange(grids.shape[-1] // 2 + 1)
+    errors_deg = []
     for left_deg in ROTATIONS_DEG:
-        turned = np.fft.irfft(spectrum * np.exp(-1j * cycles * np.radians(left_deg)), grids.shape[-1])
-        again = subject.readings(np.maximum(turned, 0).astype(np.float32))
+        again = subject.readings(turned_left(grids, left_deg))
         assert again is not None
-        errors.append(float(np.median(np.abs(again["turn_deg"] - readings["turn_deg"] + left_deg))))
-    return {"rotation error (deg)": max(errors)}
+        errors_deg.append(float(np.median(np.abs(again["turn_deg"] - readings["turn_deg"] + left_deg))))
+    return max(errors_deg)
+
+
+def _has_real_frames(pair: Pair) -> bool:
+    return pair.teach.sensor == "frames" and not pair.simulated
 
 
 def _false_alarms(subject: Subject, other: Pair) -> float:
     """The share of another set's views, brought to this one's size, that pass for the route."""
-    size = subject.view_settings.columns, subject.view_settings.rows
+    size = (subject.view_settings.columns, subject.view_settings.rows)
     views = other.repeat.grids(other.repeat.plain_view_settings())
     readings = subject.readings(np.array([[area_resize(view[0], size)] for view in views], np.float32))
-    return np.nan if readings is None else share(readings["on_route"])
-
-
-def _report(
-    pairs: list[Pair], rows: list[Row], sequences: list[Row], tracked: list[Row], halves: list[Row], seeds: int
-) -> Report:
-    report = Report(
-        "Place recognition",
-        f"Each model is taught one ride and asked where the views of another are. Means over {seeds} "
-        "seeds; sd is their spread. Only views that have a match count towards recall.",
-        [
-            (f"{r['tracked recall']:.2f}", f"tracked recall, {r['set']}")
-            for r in tracked
-            if r["model"] == tracked[0]["model"]
-        ],
-    )
-    report.section(
-        "Tracked",
-        "The place that `recall` reports, from the views so far. Rotation error is the worst median "
-        f"error when the whole second ride is turned by {', '.join(map(str, ROTATIONS_DEG))} degrees.",
-    )
-    report.table("tracked", tracked)
-    report.section(
-        "On or off the route",
-        "Only the first half is taught; AUC is that of confidence. The last column "
-        "has the whole route taught, and is the worst of the other sets in this run, resized to this one.",
-    )
-    report.table("half_taught", halves)
-    report.section(
-        "By sequence length",
-        "LENS's protocol, with no tracker: scores are summed over a run of views at "
-        "the taught pace. SAD is the sum of absolute differences; normalised SAD takes log1p and standardises first.",
-    )
-    figure, axes = new_figure(2, len(pairs), 5.5, squeeze=False, sharey="row")
-    for pair, top, bottom in zip(pairs, *axes, strict=True):
-        for index, model in enumerate(dict.fromkeys(r["model"] for r in sequences)):
-            line = [r for r in sequences if (r["set"], r["model"]) == (pair.name, model)]
-            points = ([r[key] for r in line] for key in ("length", "recall at 1", "recall at 1 sd"))
-            top.errorbar(*points, marker=".", color=f"C{index}", label=model)
-            curves = {
-                "length" in r: r["curve"]
-                for r in reversed(rows)
-                if "curve" in r and (r["set"], r["model"]) == (pair.name, model)
-            }
-            for summed, (precision, recall) in curves.items():
-                bottom.plot(recall, precision, "-" if summed else "--", color=f"C{index}", linewidth=1)
-        log_scale(top, "x")
-        top.set(title=pair.name, xlabel="sequence length", ylim=(0, 1.02), xticks=LENGTHS)
-        bottom.set(xlabel="recall", xlim=(0, 1), ylim=(0, 1.02))
-    axes[0, 0].set_ylabel("recall at 1")
-    axes[1, 0].set_ylabel(f"precision (length {CURVE_LENGTH}; dashed: tracked)")
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
-    report.figure("places", figure, "Recall by sequence length, and precision against recall")
-    report.table("sequences", sequences)
-    return report
+    assert readings is not None
+    return share(readings["on_route"])

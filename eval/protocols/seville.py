@@ -3,158 +3,177 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import ExitStack
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from encoders.optics.views import FrameCutter
-from eval.datasets.recorded_run import against_the_authors
-from eval.metrics import nested, over_seeds
-from eval.parallel import in_parallel
-from eval.reports.page import GREY, Report, new_figure
-from eval.setup import Result, Setup
+from eval.candidates import Candidate, choose_candidates
+from eval.datasets.recorded_run import AgainstTheAuthors, against_the_authors, views_along
+from eval.options.protocols import SevilleOptions
+from eval.parallel import Progress, in_parallel
 from eval.sim.seville import CAMERA, Habitat, load
-from eval.subjects import ModelSpec, default_name
 from lava_models.base.errors import SettingError
 
 MODELS = ("longrange", "ardin", "ardin-lif", "infomax", "perfect", "matcher")
+SEEDS = 2
 ANTS = 15
-STEP_M, ERROR_M = 0.1, 0.2
-SCAN_DEG, CHANCE_SD_DEG = 60, 30.0
-FINE_SCANNERS = ("infomax", "perfect")
+STEP_M = 0.1
+ERROR_M = 0.2
+HEADING_STEP_DEG = 2
+SCAN_DEG = 60
+CHANCE_SD_DEG = 30.0
 STALLED_STEPS = 30
-_ARDINS_INPUT = {"width": 36, "height": 10, "preprocessing": "ardin", "norm": 1.0}
-AS_ARDIN_RAN_THEM = {"infomax": _ARDINS_INPUT | {"learning_rate": 1.1 * 360}, "perfect": _ARDINS_INPUT}
-Row = dict[str, Any]
+
+Steering = Callable[[np.ndarray, float], float]
+"""From a position in metres and a heading in degrees, to a turn to the left in degrees."""
 
 
-def run(setup: Setup) -> Result:
-    folder = setup.folder("seville")
-    if folder is None:
+class Recipe(NamedTuple):
+    """How a model is run."""
+
+    settings: dict[str, Any]
+    scan_step_deg: int
+
+
+ARDINS_IMAGE = {"width": 36, "height": 10, "preprocessing": "ardin", "norm": 1.0}
+USUAL_RECIPE = Recipe({}, scan_step_deg=2)
+AS_ARDIN_RAN_THEM = {
+    "infomax": Recipe(ARDINS_IMAGE | {"learning_rate": 1.1 * 360}, scan_step_deg=1),
+    "perfect": Recipe(ARDINS_IMAGE, scan_step_deg=1),
+}
+"""The paper compares its network with these two models."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """The taught points of one ant, counted from 1."""
+
+    ant: int
+    points_m: np.ndarray
+
+    @property
+    def headings_deg(self) -> np.ndarray:
+        """From each point to the next."""
+        east, north = np.diff(self.points_m, axis=0).T
+        return np.degrees(np.arctan2(north, east))
+
+
+@dataclass(frozen=True)
+class Walk:
+    """`path_m` has a row of NaN at each error."""
+
+    model: str
+    ant: int
+    seed: int
+    path_m: np.ndarray
+
+    @property
+    def errors(self) -> int:
+        return int(np.isnan(self.path_m[:, 0]).sum())
+
+
+@dataclass(frozen=True)
+class SevilleResults:
+    routes: list[Route]
+    walks: list[Walk]
+    against_the_authors: AgainstTheAuthors | None
+    seeds: list[int]
+
+
+def run(options: SevilleOptions, progress: Progress) -> SevilleResults:
+    candidates = choose_candidates(options, MODELS, options.backend)
+    data = options.data_folder()
+    if data is None or not (data / "seville").is_dir():
         raise SettingError(
             "this protocol needs --data DIR with seville/ in it; docs/evaluation.md says where to get it."
         )
-    habitat, recorded = Habitat(folder), load(folder / "AntRoutes.mat")
-    routes = [
-        _taught_points(recorded[f"Ant{ant}_Route1"][:, :2] / 100)
-        for ant in range(1, min(setup.routes or ANTS, ANTS) + 1)
-    ]
-    models: dict[str, ModelSpec | None] = {**setup.named_models(MODELS), "random": None}
-    seeds = setup.seed_list(2)
+    folder = data / "seville"
+    habitat = Habitat(folder)
+    recorded_cm = load(folder / "AntRoutes.mat")
+    ants = range(1, ANTS + 1)[: options.routes]
+    routes = [Route(ant, taught_points(recorded_cm[f"Ant{ant}_Route1"][:, :2] / 100)) for ant in ants]
+    seeds = options.seed_list(SEEDS)
     tasks = [
-        (setup, habitat, ant, route, *named, seed)
-        for named in models.items()
-        for ant, route in enumerate(routes, 1)
-        for seed in seeds
+        partial(_walk_by_sight, one, habitat, route, seed) for one, route, seed in product(candidates, routes, seeds)
     ]
-    runs = in_parallel(_run_route, tasks, setup.progress)
-    by_seed = over_seeds(runs, ("model", "seed"))
-    summary = [{k: v for k, v in row.items() if k != "ant"} for row in over_seeds(by_seed, ("model",), ("errors",))]
-    checks = against_the_authors(folder, habitat)
-    headline = {"errors_per_route": nested(summary, ("model",), "errors"), **checks}
-    return Result(headline, _report(routes, runs, summary, checks, len(seeds)), seeds, {"models": summary})
+    tasks += [partial(_walk_at_random, route, seed) for route, seed in product(routes, seeds)]
+    walks = in_parallel(tasks, progress)
+    return SevilleResults(routes, walks, against_the_authors(folder, habitat), seeds)
 
 
-def _taught_points(path_m: np.ndarray) -> np.ndarray:
+def taught_points(path_m: np.ndarray) -> np.ndarray:
     """As the authors do: steps of exactly 10 cm along the ant's path, at headings rounded to 2 degrees."""
-    points, index = [path_m[0]], 0
-    while len(ahead := np.flatnonzero(np.hypot(*(path_m[index:] - points[-1]).T) > STEP_M)):
-        index += ahead[0]
-        east, north = path_m[index] - points[-1]
-        heading = np.radians(2 * round(np.degrees(np.arctan2(north, east)) / 2))
-        points.append(points[-1] + STEP_M * np.array([np.cos(heading), np.sin(heading)]))
-    return np.array(points)
+    points_m = [path_m[0]]
+    for passed_m in path_m:
+        while np.hypot(*(passed_m - points_m[-1])) > STEP_M:
+            east, north = passed_m - points_m[-1]
+            heading_deg = HEADING_STEP_DEG * round(np.degrees(np.arctan2(north, east)) / HEADING_STEP_DEG)
+            points_m.append(_stepped(points_m[-1], heading_deg))
+    return np.array(points_m)
 
 
-def _run_route(
-    setup: Setup, habitat: Habitat, ant: int, route: np.ndarray, name: str, model: ModelSpec | None, seed: int
-) -> Row:
-    east, north = np.diff(route, axis=0).T
-    headings_deg = np.degrees(np.arctan2(north, east))
-    rng, step_deg = np.random.default_rng((seed, ant)), 1 if model in FINE_SCANNERS else 2
-    turns_deg = np.arange(-SCAN_DEG, SCAN_DEG + 1, step_deg)
-    with ExitStack() as stack:
-        if model is not None:
-            frames = np.array([habitat.views(p, h, np.zeros(1))[0] for p, h in zip(route, headings_deg, strict=False)])
-            subject = setup.subject(
-                model, frames, CAMERA, ANTS * seed + ant, **AS_ARDIN_RAN_THEM.get(default_name(model), {})
-            )
-            cutter = FrameCutter(subject.camera, subject.view_settings, "the habitat")
-            subject.teach(np.concatenate([cutter.feed(frame).grids for frame in frames]))
-            score = stack.enter_context(subject.scorer())
-
-        def turn(position_m: np.ndarray, heading_deg: float) -> float:
-            if model is None:
-                return CHANCE_SD_DEG * rng.standard_normal()
-            frames = habitat.views(position_m, heading_deg, turns_deg)
-            scores = score(np.concatenate([cutter.feed(frame).grids for frame in frames])).max(axis=1)
-            return rng.choice(turns_deg[scores == scores.max()])
-
-        errors, path = _walk(route, headings_deg, turn)
-    return {"model": name, "ant": ant, "seed": seed, "errors": errors, "path": path}
-
-
-def _walk(
-    route: np.ndarray, headings_deg: np.ndarray, turn: Callable[[np.ndarray, float], float]
-) -> tuple[int, np.ndarray]:
-    """The errors, and the path, with a row of NaN at each.
+def walk(route: Route, steer: Steering) -> np.ndarray:
+    """The path to the route's end, with a row of NaN at each error.
 
     An agent that strays is put on the taught point after the furthest that it had reached. So is
     one that stays near the route without getting on, and that is an error too.
     """
-    position, heading_deg, reached, stalled, errors, path = route[0], headings_deg[0], 0, 0, 0, [route[0]]
-    while np.hypot(*(position - route[-1])) > ERROR_M:
-        heading_deg += turn(position, heading_deg)
-        position = position + STEP_M * np.array([np.cos(np.radians(heading_deg)), np.sin(np.radians(heading_deg))])
-        path.append(position)
-        apart_m = np.hypot(*(route - position).T)
-        stalled = 0 if apart_m.argmin() > reached else stalled + 1
-        reached = max(reached, int(apart_m.argmin()))
-        if apart_m.min() > ERROR_M or stalled > STALLED_STEPS:
-            reached = min(reached + 1, len(route) - 1)
-            position, heading_deg = route[reached], headings_deg[min(reached, len(route) - 2)]
-            errors, stalled, path = errors + 1, 0, [*path, np.full(2, np.nan), position]
-    return errors, np.array(path)
+    points_m = route.points_m
+    headings_deg = route.headings_deg
+    position_m = points_m[0]
+    heading_deg = headings_deg[0]
+    path_m = [position_m]
+    reached = 0
+    stalled = 0
+    while np.hypot(*(position_m - points_m[-1])) > ERROR_M:
+        heading_deg += steer(position_m, heading_deg)
+        position_m = _stepped(position_m, heading_deg)
+        path_m.append(position_m)
+        apart_m = np.hypot(*(points_m - position_m).T)
+        nearest = int(apart_m.argmin())
+        stalled = 0 if nearest > reached else stalled + 1
+        reached = max(reached, nearest)
+        if apart_m[nearest] > ERROR_M or stalled > STALLED_STEPS:
+            reached = min(reached + 1, len(points_m) - 1)
+            position_m = points_m[reached]
+            heading_deg = headings_deg[min(reached, len(headings_deg) - 1)]
+            stalled = 0
+            path_m += [np.full(2, np.nan), position_m]
+    return np.array(path_m)
 
 
-def _report(
-    routes: list[np.ndarray], runs: list[Row], summary: list[Row], checks: dict[str, Any], seeds: int
-) -> Report:
-    report = Report(
-        "Seville: following the ants' routes",
-        f"A model is taught a view every 10 cm of a real ant's route, in a rendering of its habitat. It then "
-        f"steps 10 cm at a time, towards the most familiar heading within {SCAN_DEG} degrees, with no tracker. "
-        "Straying "
-        f"20 cm is one error. {len(routes)} routes and {seeds} seeds; sd is the spread of the seeds' means.",
-        [(f"{row['errors']:.2f}", f"errors per route, {row['model']}") for row in summary],
-    )
-    report.table("errors", summary)
-    report.section("The routes", "Grey is what was taught. A cross marks an error, with the first seed.")
-    figure, axes = new_figure(1, len(summary), 4.5, sharex=True, sharey=True, squeeze=False)
-    for index, (panel, row) in enumerate(zip(axes[0], summary, strict=True)):
-        for one in (r for r in runs if r["model"] == row["model"] and r["seed"] == runs[0]["seed"] and r["ant"] <= 3):
-            shift = np.array([1.2 * (one["ant"] - 1), 0])
-            panel.plot(*(routes[one["ant"] - 1] + shift).T, color=GREY, linewidth=3, alpha=0.4)
-            panel.plot(*(one["path"] + shift).T, color=f"C{index}", linewidth=0.8)
-            panel.plot(*(one["path"][np.roll(np.isnan(one["path"][:, 0]), -1)] + shift).T, "kx", markersize=4)
-        panel.set(title=row["model"], aspect="equal", xticks=[])
-    axes[0, 0].set_ylabel("m (the first three routes, side by side)")
-    report.figure("routes", figure, "The paths of each model along the first three routes")
-    if checks:
-        report.section(
-            "Against the authors' run",
-            f"Our rendering of their 80 views correlates with theirs at {checks['renderer_correlation']:.2f}. "
-            "On their views, our Ardin model and their recorded MATLAB run give:",
-        )
-        report.table("recorded_run", [{"run": name, **values} for name, values in checks["recorded_run"].items()])
-    report.section("Every run")
-    report.table(
-        "runs",
-        [
-            {"model": m}
-            | {f"ant {r['ant']}": r["errors"] for r in over_seeds(runs, ("model", "ant")) if r["model"] == m}
-            for m in (r["model"] for r in summary)
-        ],
-    )
-    return report
+def _stepped(position_m: np.ndarray, heading_deg: float) -> np.ndarray:
+    heading_rad = np.radians(heading_deg)
+    return position_m + STEP_M * np.array([np.cos(heading_rad), np.sin(heading_rad)])
+
+
+def _walk_by_sight(candidate: Candidate, habitat: Habitat, route: Route, seed: int) -> Walk:
+    """Towards the most familiar heading of a scan; among equals, one at random."""
+    recipe = AS_ARDIN_RAN_THEM.get(candidate.model.name, USUAL_RECIPE) if candidate.model else USUAL_RECIPE
+    turns_deg = np.arange(-SCAN_DEG, SCAN_DEG + 1, recipe.scan_step_deg)
+    rng = np.random.default_rng((seed, route.ant))
+    taught = views_along(habitat, route.points_m, route.headings_deg)
+    subject = candidate.subject(taught, CAMERA, ANTS * seed + route.ant, **recipe.settings)
+    cutter = FrameCutter(subject.camera, subject.view_settings, "the habitat")
+
+    def as_views(frames: np.ndarray) -> np.ndarray:
+        return np.concatenate([cutter.feed(frame).grids for frame in frames])
+
+    subject.teach(as_views(taught))
+    with subject.scorer() as score:
+
+        def steer(position_m: np.ndarray, heading_deg: float) -> float:
+            scores = score(as_views(habitat.views(position_m, heading_deg, turns_deg))).max(axis=1)
+            return rng.choice(turns_deg[scores == scores.max()])
+
+        return Walk(candidate.name, route.ant, seed, walk(route, steer))
+
+
+def _walk_at_random(route: Route, seed: int) -> Walk:
+    rng = np.random.default_rng((seed, route.ant))
+    path_m = walk(route, lambda position_m, heading_deg: CHANCE_SD_DEG * rng.standard_normal())
+    return Walk("random", route.ant, seed, path_m)

@@ -1,125 +1,135 @@
-"""The page of `kenyon eval follow`, with its map and its animation."""
+"""The results and the page of `kenyon eval follow`."""
 
 from __future__ import annotations
 
-import io
-from typing import Any
+from matplotlib.figure import Figure
 
-import numpy as np
-from PIL import Image, ImageDraw
-
-from eval.reports.page import BLUE, ORANGE, Report, new_figure
+from eval.protocols.follow import FollowResults, Ride, Total
+from eval.reports.animation import animate_ride
+from eval.reports.page import BLUE, Report, new_figure
+from eval.reports.tables import Row, measured, nested
+from eval.reports.write_up import WriteUp
 from eval.sim import closed_loop as loop
 from eval.sim.maps import draw_map
-from eval.sim.render import Renderer
-from eval.sim.ride import OTHER_LIGHT
 from eval.sim.scenes import Scene
 
-ANIMATED_STEPS, STEPS_PER_PICTURE = 360, 3
-WIDTH, VIEW_HEIGHT, MAP_HEIGHT, PIXELS_PER_M = 600, 100, 150, 14
-Row = dict[str, Any]
+KEYS = ("sensor", "model")
+RESETS_APART_M = 6
 
 
-def follow_report(summary: list[Row], rides: list[Row], scene: Scene, track: int) -> Report:
-    """`scene` is that of the track with the index `track` and the first seed, which every model rides."""
-    first = [row for row in summary if row["model"] == summary[0]["model"]]
+def write_up(results: FollowResults) -> WriteUp:
+    summary = [_total_row(total) for total in results.totals]
+    rides = [_ride_row(ride) for ride in results.rides]
+    headline = {
+        "resets_per_km": nested(summary, KEYS, "resets per km"),
+        "mean_error_m": nested(summary, KEYS, "mean error (m)"),
+        "kb_per_km": nested(summary, KEYS, "kB per km"),
+        "placed_again": nested(summary, KEYS, "placed again"),
+    }
+    return WriteUp(headline, _page(results, summary, rides), results.seeds, {"models": summary, "rides": rides})
+
+
+def _total_row(total: Total) -> Row:
+    return measured(
+        {
+            "model": total.model,
+            "sensor": total.sensor,
+            "km": total.km,
+            "resets": total.resets,
+            "resets per km": total.resets_per_km,
+            "mean error (m)": total.mean_error_m,
+            "error sd over rides": total.error_sd_m,
+            "kB per km": total.kb_per_km,
+            "synaptic ops per step": total.synaptic_ops_per_step,
+            "placed again": total.placed_share,
+            "median views to place": total.median_views_to_place,
+        }
+    )
+
+
+def _ride_row(ride: Ride) -> Row:
+    row = {
+        "model": ride.model,
+        "sensor": ride.sensor,
+        "track": ride.track,
+        "seed": ride.seed,
+        "km": ride.km,
+        "resets": ride.run.resets,
+        "mean error (m)": ride.run.mean_error_m,
+        "kB": ride.memory_kb,
+        "synaptic ops per step": ride.synaptic_ops_per_step,
+    }
+    if ride.carried:
+        row["placed again"] = ride.carried.placed_share
+        row["median views to place"] = ride.carried.median_views
+    return measured(row)
+
+
+def _page(results: FollowResults, summary: list[Row], rides: list[Row]) -> Report:
     report = Report(
         "Following routes in closed loop",
-        f"A simulated agent is taught a track once, and then steers by turn_deg alone: {loop.STEP_M} m per 0.1 s, "
-        "give or "
-        f"take {loop.STEP_SPREAD:.0%}; each step turns by {loop.GAIN} x turn_deg, plus noise of "
-        f"{loop.TURN_NOISE_RAD} rad and a bias of "
-        f"{loop.TURN_BIAS_RAD} rad. It starts {loop.START_OFFSET_M} m off, in other light, with a tilted camera and "
-        "more noise. "
+        "A simulated agent is taught a track once, and then steers by turn_deg alone: "
+        f"{loop.STEP_M} m per 0.1 s, give or take {loop.STEP_SPREAD:.0%}; "
+        f"each step turns by {loop.GAIN} x turn_deg, "
+        f"plus noise of {loop.TURN_NOISE_RAD} rad and a bias of {loop.TURN_BIAS_RAD} rad. "
+        f"It starts {loop.START_OFFSET_M} m off, in other light, with a tilted camera and more noise. "
         f"Straying {loop.RESET_M} m is a reset.",
-        [
-            tile
-            for row in first
-            for tile in (
-                (f"{row['resets']}", f"resets in {row['km']:.1f} km on {row['sensor']} ({row['model']})"),
-                (
-                    f"{row['mean error (m)']:.2f} m",
-                    f"mean error on {row['sensor']}, at {row['kB per km']:.0f} kB per km",
-                ),
-            )
-        ],
+        _tiles(results.totals),
     )
     report.table("follow", summary)
     report.section(
         "Carried elsewhere",
-        f"'placed again' is the share of {loop.CARRIES} trials on the longest track in which an agent that was "
-        "carried to a random "
-        f"place said, within {loop.CARRY_VIEWS} views, that it was on the route, within {loop.PLACED_M:g} m of "
-        "where it was.",
+        f"'placed again' is the share of {loop.CARRIES} trials on the longest track "
+        f"in which an agent that was carried to a random place said, within {loop.CARRY_VIEWS} views, "
+        f"that it was on the route, within {loop.PLACED_M:g} m of where it was.",
     )
-    shown = [ride for ride in rides if ride["track"] == track and ride["seed"] == rides[0]["seed"]]
+    shown = [ride for ride in results.rides if ride.track == results.shortest and ride.seed == results.seeds[0]]
+    first = shown[0]
     report.section(
         "The shortest track",
-        f"{shown[0]['model']} on {shown[0]['sensor']} in its sharpest bend: what is around the agent, and its path "
-        "from above. On the map, each model's resets are drawn a little further east, to keep them apart.",
+        f"{first.model} on {first.sensor} in its sharpest bend: what is around the agent, and its path from above. "
+        "On the map, each model's resets are drawn a little further east, to keep them apart.",
     )
-    report.picture("ride.gif", _animation(scene, shown[0]["run"].steps), "The agent's view and path")
-    figure, axes = new_figure(height=6)
-    draw_map(axes, scene)
-    for index, ride in enumerate(shown):
-        steps = ride["run"].steps
-        if not index:
-            axes.plot(
-                steps["east_m"], steps["north_m"], color=BLUE, linewidth=1, label=f"{ride['model']}, {ride['sensor']}"
-            )
-        if ride["resets"]:
-            resets = steps[steps["reset"]]
-            axes.plot(
-                resets["east_m"] + 6 * index,
-                resets["north_m"],
-                ".",
-                markersize=3,
-                color=f"C{index}",
-                label=f"resets of {ride['model']}, {ride['sensor']}",
-            )
-    figure.legend(loc="outside right upper")
-    report.figure("map", figure, "The track, with each model's resets drawn a little to its east")
-    figure, axes = new_figure(len(shown), 1, 0.9 * len(shown) + 0.6, sharex=True, sharey=True, squeeze=False)
-    for index, (panel, ride) in enumerate(zip(axes[:, 0], shown, strict=True)):
-        panel.plot(ride["run"].steps["along_m"], ride["run"].steps["left_m"], color=f"C{index}", linewidth=0.6)
-        panel.set(ylabel=f"{ride['model']}\n{ride['sensor']}", ylim=(-3, 3))
-    figure.supxlabel("along the track (m); each panel shows metres to its left", fontsize=9)
-    report.figure("errors", figure, "Cross-track error along the track")
+    report.picture("ride.gif", animate_ride(results.scene, first.run.steps), "The agent's view and path")
+    report.figure("map", _map(results.scene, shown), "The track, with each model's resets drawn a little to its east")
+    report.figure("errors", _errors(shown), "Cross-track error along the track")
     report.section("Every ride")
-    report.table("rides", [{key: value for key, value in ride.items() if key != "run"} for ride in rides])
+    report.table("rides", rides)
     return report
 
 
-def _animation(scene: Scene, steps: np.ndarray) -> bytes:
-    bend_m = scene.track.along_m[np.abs(np.gradient(scene.track.heading_rad)).argmax()]
-    first = max(int(np.abs(steps["along_m"] - bend_m).argmin()) - ANIMATED_STEPS // 2, 0)
-    renderer, pictures = Renderer(scene.world, OTHER_LIGHT, WIDTH, VIEW_HEIGHT), []
-    path = np.column_stack([steps["east_m"], steps["north_m"]])
-    for index in range(first, min(first + ANIMATED_STEPS, len(steps)), STEPS_PER_PICTURE):
-        step = steps[index]
-        view = renderer.render(np.array([*path[index], step["heading_rad"]]))
-        above = Image.new("RGB", (WIDTH, MAP_HEIGHT), "white")
-        draw, near = ImageDraw.Draw(above), np.abs(scene.track.along_m - step["along_m"]) < 40
-        cos, sin = np.cos(step["heading_rad"]), np.sin(step["heading_rad"])
-        for points, colour, width in (
-            (scene.track.points_m[near], "#cccccc", 9),
-            (path[max(index - 60, 0) : index + 1], BLUE, 2),
-        ):
-            pixels = (points - path[index]) @ np.array([[cos, sin], [sin, -cos]]) * PIXELS_PER_M + (
-                WIDTH / 2,
-                MAP_HEIGHT / 2,
-            )
-            draw.line(pixels.ravel().tolist(), fill=colour, width=width)
-        draw.regular_polygon((WIDTH / 2, MAP_HEIGHT / 2, 7), 3, rotation=-90, fill=ORANGE)
-        draw.text(
-            (6, 6),
-            f"{step['along_m']:.0f} m   off by {step['left_m']:+.2f} m   turn {step['turn_deg']:+.0f} deg   "
-            f"confidence {step['confidence']:.2f}",
-            fill="black",
-        )
-        pictures.append(Image.new("RGB", (WIDTH, VIEW_HEIGHT + MAP_HEIGHT)))
-        pictures[-1].paste(Image.fromarray((np.clip(np.sqrt(view), 0, 1) * 31).astype(np.uint8) * 8))
-        pictures[-1].paste(above, (0, VIEW_HEIGHT))
-    gif = io.BytesIO()
-    pictures[0].save(gif, "GIF", save_all=True, append_images=pictures[1:], duration=100, loop=0)
-    return gif.getvalue()
+def _tiles(totals: list[Total]) -> list[tuple[str, str]]:
+    """Of the first model."""
+    tiles = []
+    for total in totals:
+        if total.model == totals[0].model:
+            tiles += [
+                (f"{total.resets}", f"resets in {total.km:.1f} km on {total.sensor} ({total.model})"),
+                (f"{total.mean_error_m:.2f} m", f"mean error on {total.sensor}, at {total.kb_per_km:.0f} kB per km"),
+            ]
+    return tiles
+
+
+def _map(scene: Scene, rides: list[Ride]) -> Figure:
+    figure, axes = new_figure(height=6)
+    draw_map(axes, scene)
+    first = rides[0]
+    path = first.run.steps
+    axes.plot(path["east_m"], path["north_m"], color=BLUE, linewidth=1, label=f"{first.model}, {first.sensor}")
+    for index, ride in enumerate(rides):
+        resets = ride.run.steps[ride.run.steps["reset"]]
+        if len(resets):
+            east_m = resets["east_m"] + RESETS_APART_M * index
+            label = f"resets of {ride.model}, {ride.sensor}"
+            axes.plot(east_m, resets["north_m"], ".", markersize=3, color=f"C{index}", label=label)
+    figure.legend(loc="outside right upper")
+    return figure
+
+
+def _errors(rides: list[Ride]) -> Figure:
+    figure, axes = new_figure(len(rides), 1, 0.9 * len(rides) + 0.6, sharex=True, sharey=True, squeeze=False)
+    for index, (panel, ride) in enumerate(zip(axes[:, 0], rides, strict=True)):
+        panel.plot(ride.run.steps["along_m"], ride.run.steps["left_m"], color=f"C{index}", linewidth=0.6)
+        panel.set(ylabel=f"{ride.model}\n{ride.sensor}", ylim=(-3, 3))
+    figure.supxlabel("along the track (m); each panel shows metres to its left", fontsize=9)
+    return figure

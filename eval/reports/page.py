@@ -18,7 +18,10 @@ from matplotlib.figure import Figure
 from kenyon.readings import as_text
 from lava_models.base.files import replacing
 
-BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#8a8a8a"
+BLUE = "#0072b2"
+ORANGE = "#d55e00"
+GREEN = "#009e73"
+GREY = "#8a8a8a"
 _PALETTE = [BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#222222", GREY, "#7a4fbf"]
 STYLE: Any = {
     "axes.prop_cycle": f"cycler(color={_PALETTE})",
@@ -31,6 +34,7 @@ STYLE: Any = {
     "text.parse_math": False,
     "axes.formatter.min_exponent": 9,
 }
+_MEDIA_TYPES = {".svg": "image/svg+xml", ".gif": "image/gif"}
 Row = Mapping[str, Any]
 
 
@@ -46,6 +50,11 @@ def log_scale(axes: Any, which: str) -> None:
     axis = getattr(axes, f"{which}axis")
     axis.set_major_formatter(lambda value, _: f"{value:g}")
     axis.set_minor_formatter(lambda value, _: "")
+
+
+def legend_above(figure: Figure, axes: Any) -> None:
+    """One legend for the whole figure, of the lines in these axes."""
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=6)
 
 
 @dataclass
@@ -67,33 +76,48 @@ class Report:
         self.picture(f"{name}.svg", drawing.getvalue(), description)
 
     def picture(self, file_name: str, data: bytes, description: str) -> None:
-        kind = {"svg": "svg+xml", "gif": "gif"}[file_name.rpartition(".")[2]]
+        media_type = _MEDIA_TYPES[Path(file_name).suffix]
         self.files[file_name] = data
-        self.blocks.append({"image": f"data:image/{kind};base64,{base64.b64encode(data).decode()}", "alt": description})
+        self.blocks.append({"image": f"data:{media_type};base64,{base64.b64encode(data).decode()}", "alt": description})
 
     def table(self, name: str, rows: Sequence[Row]) -> None:
-        columns = list(dict.fromkeys(column for row in rows for column in row))
-        self.blocks.append({"columns": columns, "rows": [[shown(row.get(c)) for c in columns] for row in rows]})
+        """The columns are those of all the rows, in the order in which they first appear."""
+        headings = list(dict.fromkeys(heading for row in rows for heading in row))
+        lines: list[list[Any]] = [list(map(row.get, headings)) for row in rows]
+        self.blocks.append({"columns": headings, "rows": [list(map(shown, line)) for line in lines]})
         text = io.StringIO()
-        cells = ([_stored(row.get(column)) for column in columns] for row in rows)
-        csv.writer(text, lineterminator="\n").writerows([map(_stored, columns), *cells])
+        csv.writer(text, lineterminator="\n").writerows(map(_stored, line) for line in [headings, *lines])
         self.files[f"{name}.csv"] = text.getvalue().encode()
 
     def write(self, path: Path, with_files: bool = False) -> None:
+        if with_files:
+            for name, data in self.files.items():
+                _write(path.with_name(name), data)
         template = resources.files("eval.reports").joinpath("page.html").read_text(encoding="utf-8")
         page = jinja2.Template(template, autoescape=True).render(vars(self))
-        others = {path.with_name(name): data for name, data in self.files.items() if with_files}
-        for target, data in {**others, path: page.encode(errors="replace")}.items():
-            with replacing(target) as partial:
-                partial.write_bytes(data)
+        _write(path, page.encode(errors="replace"))
 
 
 def shown(value: Any) -> str:
     """A value for people: three significant digits, and nothing for what is unknown."""
+    if _is_unknown(value):
+        return ""
     if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-    return "" if value is None else f"{value:,}" if type(value) is int else str(value)
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return f"{value:,}" if type(value) is int else str(value)
 
 
 def _stored(value: Any) -> Any:
-    return as_text(value) if isinstance(value, str) else "" if shown(value) == "" else value
+    """A value for a CSV file: in full, and never taken for a formula."""
+    if _is_unknown(value):
+        return ""
+    return as_text(value) if isinstance(value, str) else value
+
+
+def _is_unknown(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _write(path: Path, data: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(data)

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -14,7 +15,7 @@ seeds = [0, 1]
 kc_count = [256, 512]
 [[routes]]
 name = "short"
-length_m = 60
+length_m = 30
 """
 
 
@@ -34,7 +35,9 @@ def test_finished_cells_are_kept_and_a_failed_one_loses_nothing(local):
         GRID + '[[routes]]\nname = "absent"\nteach = "a.bag"\nrepeat = "b.bag"\ncamera = "forward"\n'
     )
     again = sweep(folder / "more.toml", folder)
-    assert again["cells"][:8] == results["cells"] and "No such file" in again["cells"][8]["error"]
+    assert again["cells"][:8] == results["cells"]
+    assert "No such file" in again["cells"][8]["error"]
+    assert again["headline"]["failed"] == 8
     assert stamps == {path: path.stat().st_mtime_ns for path in stamps}
 
 
@@ -43,18 +46,8 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(local, tmp_p
     with distributed.LocalCluster(
         n_workers=0, host="127.0.0.1", dashboard_address=None, processes=False, protocol="tcp"
     ) as cluster:
-        command = [
-            sys.executable,
-            "-m",
-            "distributed.cli.dask_worker",
-            cluster.scheduler_address,
-            "--nthreads",
-            "1",
-            "--no-nanny",
-            "--no-dashboard",
-            "--host",
-            "127.0.0.1",
-        ]
+        options = ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, *options]
         workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=tmp_path) for _ in range(2)]
         killed_at = []
 
@@ -70,10 +63,25 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(local, tmp_p
             for worker in workers:
                 worker.kill()
                 worker.wait()
-    assert results["cells"] == expected["cells"] and killed_at[0] < 0.5
+    assert results["cells"] == expected["cells"]
+    assert killed_at[0] < 0.5
 
 
 def test_a_bad_grid_is_refused_before_any_work(tmp_path):
     (tmp_path / "grid.toml").write_text(GRID.replace("matcher", "macher"))
     with pytest.raises(kenyon.SettingError, match="no model 'macher'"):
         sweep(tmp_path / "grid.toml", tmp_path)
+
+
+def test_a_cell_that_kills_its_worker_fails_alone(tmp_path, monkeypatch):
+    def run_cell(cell):
+        if (cell.model, cell.seed, cell.settings["kc_count"]) == ("longrange", 0, 256):
+            os._exit(1)
+        return {"AUC": cell.seed}
+
+    monkeypatch.setattr("eval.sweep.run_cell", run_cell)
+    (tmp_path / "grid.toml").write_text(GRID)
+    results = sweep(tmp_path / "grid.toml", tmp_path)
+    assert "worker process died" in results["cells"][0]["error"]
+    assert results["headline"]["failed"] == 1
+    assert [row["AUC"] for row in results["headline"]["results"]] == [0.5, 1, 0.5, 0.5]
