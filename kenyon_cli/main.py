@@ -33,7 +33,7 @@ for command in (
     evaluation.bench,
 ):
     app.command()(command)
-app.command("eval")(evaluation.evaluate)
+app.command("eval", context_settings=evaluation.PASS_EVERYTHING_ON)(evaluation.evaluate)
 app.add_typer(loihi.app, name="loihi")
 
 
