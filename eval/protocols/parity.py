@@ -60,6 +60,12 @@ class Comparison:
         return correlation(self.spiking.familiarity, self.floats.familiarity)
 
     @property
+    def size(self) -> float | None:
+        """The mean familiarity over that of the reference. A wrong gain shows here, and not in the correlation."""
+        reference = self.floats.familiarity.mean()
+        return float(self.spiking.familiarity.mean() / reference) if reference else None
+
+    @property
     def same_heading(self) -> float | None:
         """The share of turns that agree within a step of the scan, if there is a scan."""
         if not self.spiking.step_deg:

@@ -14,6 +14,7 @@ def write_up(results: ParityResults) -> WriteUp:
     summary = over_seeds(map(_row, results.comparisons), ["model"], ["correlation"])
     headline = {
         "correlation": nested(summary, ["model"], "correlation"),
+        "size": nested(summary, ["model"], "size"),
         "same_heading": nested(summary, ["model"], "same heading"),
         "AUC": nested(summary, ["model"], "AUC"),
     }
@@ -33,6 +34,7 @@ def _row(comparison: Comparison) -> Row:
         "backend": spiking.backend,
         "sensor": spiking.sensor,
         "correlation": comparison.correlation,
+        "size": comparison.size,
         "same heading": comparison.same_heading,
         "AUC": spiking.auc,
         "reference AUC": comparison.floats.auc,
@@ -49,6 +51,7 @@ def _page(results: ParityResults, summary: list[Row]) -> Report:
         "Parity: spikes against floating point",
         "Each model learns the start of a ride twice, as spiking processes and as a float64 reference, "
         "and each copy then scores a second ride that runs on past the taught part. "
+        "'size' is the mean familiarity over that of the reference. "
         "'same heading' is the share of scans whose turns agree within one step of the scan. "
         f"Operations are per view and heading. Means over {len(results.seeds)} seeds.",
         [(f"{row['correlation']:.3f}", f"correlation, {row['model']}") for row in summary],

@@ -24,8 +24,10 @@ FLOATS = replace(SPIKES, backend="reference", familiarity=np.array([1.0, 2, 3]),
 
 def test_parity(tmp_path):
     results = evaluate("parity", tmp_path, length_m=40, seeds=1, settings={"kc_count": 5000, "scan_deg": 4})
-    for model, least in (("ardin", 0.98), ("ardin-lif", 0.95), ("zhu", 0.85), ("longrange", 0.95)):
+    for model, least in (("ardin", 0.997), ("ardin-lif", 0.95), ("zhu", 0.85), ("longrange", 0.995)):
         assert least <= results["headline"]["correlation"][model] < 1, model
+    for model in ("ardin", "longrange"):
+        assert results["headline"]["size"][model] == pytest.approx(1, abs=0.04), model
     assert [row["sensor"] for row in results["models"][:4]] == ["frames", "frames", "events", "events"]
     assert {row["backend"] for row in results["models"]} == {"lava"}
 
