@@ -11,6 +11,7 @@ from __future__ import annotations
 import logging
 import mmap
 import queue
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.util import Finalize
@@ -34,6 +35,9 @@ from lava.magma.runtime.runtime import Runtime  # noqa: E402
 
 POLL_S = 0.1
 """How often a wait looks for a failed process."""
+
+CAUSE_WAIT_S = 2.0
+"""Ample for a failing process to send its traceback, on a busy machine too."""
 
 PIPE_DEPTH = 2
 """The messages that a pipe holds, so that the host can fill one while the graph reads another."""
@@ -144,7 +148,8 @@ class Runner:
         """Raise the cause if a process has failed or died."""
         actors = self._runtime._messaging_infrastructure.actors
         dead = [actor.exitcode for actor in actors if not (actor._is_done or actor.is_alive())]
-        failure = next((actor.exception for actor in actors if actor.exception), None)
+        # Lava's own service ends, with status 0, as soon as it hears of a failure: perhaps before the cause is sent.
+        failure = _first_failure(actors, CAUSE_WAIT_S if dead and not any(dead) else 0)
         if failure:
             self.close()
             error, trace = failure
@@ -153,6 +158,16 @@ class Runner:
         if dead:
             self.close()
             raise ProcessError(f"a Lava process died, with exit code {dead[0]}.")
+
+
+def _first_failure(actors: Sequence[Any], wait_s: float) -> tuple[Exception, str] | None:
+    """The error and the traceback of a process that has raised, or does within `wait_s`."""
+    deadline = time.monotonic() + wait_s
+    while True:
+        failure = next((actor.exception for actor in actors if actor.exception), None)
+        if failure or time.monotonic() >= deadline:
+            return failure
+        time.sleep(POLL_S)
 
 
 def _remove_log_handlers() -> None:
