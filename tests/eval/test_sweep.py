@@ -85,3 +85,10 @@ def test_a_cell_that_kills_its_worker_fails_alone(tmp_path, monkeypatch):
     assert "worker process died" in results["cells"][0]["error"]
     assert results["headline"]["failed"] == 1
     assert [row["AUC"] for row in results["headline"]["results"]] == [0.5, 1, 0.5, 0.5]
+
+
+@pytest.mark.parametrize("text", [GRID + '[[routes]]\nname = "short"\n', 'settings = 3\n[[routes]]\nname = "short"\n'])
+def test_a_route_named_twice_or_settings_that_are_no_table_are_refused(text, tmp_path):
+    (tmp_path / "grid.toml").write_text(text)
+    with pytest.raises(kenyon.SettingError, match="settings must be a table, and each route needs a name of its own"):
+        sweep(tmp_path / "grid.toml", tmp_path)

@@ -84,3 +84,11 @@ def test_steps_are_shared_evenly_among_the_slices():
     assert assembler.finish(np.zeros((2, 1, 1))).ravel().tolist() == [11, 1100]
     with pytest.raises(SettingError, match="evenly"):
         EventAssembler(CAMERA, view_settings, steps=3)
+
+
+def test_views_on_the_unix_clock_are_cut_alike():
+    cutter = EventCutter(CAMERA, ViewSettings("events", 2, 1, view_ms=10, denoising=UNFILTERED), "ride")
+    epoch_ms = 1_700_000_000_000
+    views = cutter.feed(events_at((0, epoch_ms), (3, epoch_ms + 25)), time_s=epoch_ms / 1000 + 0.031)
+    assert views.grids[:, 0, 0].tolist() == [[0.5, 0], [0, 0], [0, 0.5]]
+    assert not +cutter.dropped

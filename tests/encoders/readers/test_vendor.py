@@ -29,3 +29,12 @@ def test_the_imu_of_aedat_is_given_in_si_units(tmp_path, few, monkeypatch, saved
     recording = open_recording(saved(few, tmp_path / "ride.aedat4"))
     monkeypatch.setattr(recording, "_packets", lambda topic: [packet])
     assert recording.imu().tolist() == [pytest.approx((5, 9.80665, 0, -19.6133, np.pi, np.pi / 2, 0))]
+
+
+def test_progress_through_aedat_rises_towards_1(tmp_path, events, saved):
+    recording = open_recording(saved(events, tmp_path / "ride.aedat4"))
+    shares = []
+    with recording.watched(shares.append):
+        list(recording.events())
+    assert shares == sorted(shares)
+    assert 0.5 < shares[-1] <= 1

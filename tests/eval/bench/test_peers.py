@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from eval.bench.peers import against_stock_lava
+from eval.bench.peers import _scaled, against_stock_lava
 from kenyon import INPUT, BackendError, Circuit, Lif, Population, Projection
 from lava_models.processes.mushroom_body import PyMushroomBody
 from lava_models.runtime.stock_network import StockNetwork
@@ -27,3 +27,7 @@ def test_a_fault_on_either_side_is_an_error(side, method, monkeypatch):
 def test_silence_proves_nothing():
     with pytest.raises(BackendError, match="silent"):
         against_stock_lava(CIRCUIT, np.zeros_like(SPIKES))
+
+
+def test_sizes_grow_with_the_scale_from_a_floor():
+    assert [_scaled(400, scale, least=2) for scale in (0.001, 0.5, 10)] == [2, 200, 4000]

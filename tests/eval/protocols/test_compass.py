@@ -63,3 +63,10 @@ def test_a_model_knows_the_taught_half_in_pixels_and_in_code(own_rides, encoder,
     noise = np.random.default_rng(0).random((12, 6, 36), np.float32)
     results = evaluate("compass", tmp_path, encoder=encoder, models=["perfect"], tolerance_m=0.1, **own_rides(noise))
     assert [(row["AUC"], row["placed"]) for row in results["as_input"]] == [(1, 1), (1, 1)]
+
+
+def test_a_model_that_gives_no_place_is_not_scored_on_places(own_rides, encoder, tmp_path):
+    noise = np.random.default_rng(0).random((12, 6, 36), np.float32)
+    options = own_rides(noise) | {"models": ["infomax"], "settings": {"units": 8}, "tolerance_m": 0.1}
+    results = evaluate("compass", tmp_path, encoder=encoder, **options)
+    assert ["placed" in row for row in results["as_input"]] == [False, False]

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from kenyon import INPUT, AllToAll, BackendError, Circuit, Graded, Lif, Population, Projection, TeacherGated
+from lava_models.processes.mushroom_body import PyMushroomBody
 from lava_models.runtime import chip
 from lava_models.runtime.runner import Runner
 
@@ -102,3 +103,8 @@ def test_a_measurement_is_the_power_above_static_for_the_time_of_a_view(message_
     measured = chip.measure(CIRCUIT.plain(), SPIKES)
     assert measured == pytest.approx({"step_s": 3e-6, "static_w": 0.2, "dynamic_energy_j_per_view": 0.5 * 3e-6 * 4})
     process.stop.assert_called_once()
+
+
+def test_only_a_python_model_counts_as_running_on_the_cpu():
+    chosen = [PyMushroomBody, type("HardwareModel", (), {}), None]
+    assert [chip._runs_on_cpu(SimpleNamespace(model_class=model)) for model in chosen] == [True, False, False]
