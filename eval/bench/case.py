@@ -17,9 +17,15 @@ from kenyon.models import find_model
 
 
 def time_reading(path: str) -> float:
-    _read_all(path)  # Loads the reader and its kernels.
-    began = time.perf_counter()
-    _read_all(path)
+    """The second of two passes, as the first loads the reader and its kernels."""
+    for _ in range(2):
+        began = time.perf_counter()
+        recording = open_recording(path)
+        for events in recording.events():
+            events["p"].sum()  # Some formats are only mapped until they are used.
+        if recording.sensor == "frames":
+            for _frame in recording.frames():
+                pass
     return time.perf_counter() - began
 
 
@@ -38,15 +44,6 @@ def time_model(path: str, name: str, backend: str, scan: bool) -> tuple[float, f
 def backend_for_teaching(name: str, backend: str) -> str:
     """Of the models that do not track, stock processes cannot teach zhu, and would take minutes over 20,000 KCs."""
     return "direct" if backend == "stock" and not find_model(name).readout.tracks else backend
-
-
-def _read_all(path: str) -> None:
-    recording = open_recording(path)
-    for events in recording.events():
-        events["p"].sum()  # Some formats are only mapped until they are used.
-    if recording.sensor == "frames":
-        for _ in recording.frames():
-            pass
 
 
 def main(arguments: list[str]) -> None:
