@@ -70,9 +70,16 @@ def microseconds(times: np.ndarray, per_second: int, name: str) -> np.ndarray:
             return whole // (per_second // 10**6)
         return whole * (10**6 // per_second)
     # Scale the fraction apart: epoch seconds times a million would round in the last place.
-    seconds = np.floor(times.astype(np.float64) / per_second)
-    rest = np.rint((times - seconds * per_second) * (1e6 / per_second))
-    return seconds.astype(np.int64) * 10**6 + rest.astype(np.int64)
+    # It works in place, as fresh arrays would cost more than the arithmetic.
+    seconds = np.divide(times, per_second, dtype=np.float64)
+    np.floor(seconds, out=seconds)
+    times_us = seconds.astype(np.int64)
+    times_us *= 10**6
+    rest = np.multiply(seconds, -per_second, out=seconds)
+    rest += times
+    rest *= 1e6 / per_second
+    np.rint(rest, out=rest)
+    return np.add(times_us, rest, out=times_us, dtype=np.int64, casting="unsafe")
 
 
 def join(chunks: list[np.ndarray]) -> np.ndarray:

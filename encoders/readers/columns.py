@@ -141,7 +141,8 @@ class EventColumns:
         for first in range(0, count, CHUNK_EVENTS):
             recording.done = first / count
             rows = slice(first, first + CHUNK_EVENTS)
-            t_us = microseconds(self._t[rows], self._per_second, self._name) + self._offset_us
+            t_us = microseconds(self._t[rows], self._per_second, self._name)
+            t_us += self._offset_us
             yield make_events(self.x[rows], self.y[rows], t_us, self._p[rows], self._name)
 
 

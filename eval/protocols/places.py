@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -23,6 +22,8 @@ from eval.parallel import Progress, in_parallel
 from eval.subjects import Subject, gives_places
 
 MODELS = ("longrange", "matcher")
+NORMALISED_SAD = "normalised SAD"
+BASELINES = ("SAD", NORMALISED_SAD)
 SEEDS = 3
 LENGTH_M = 600
 SEQUENCE_LENGTHS = (1, 2, 4, 10, 30)
@@ -95,10 +96,10 @@ def run(options: PlacesOptions, progress: Progress) -> PlacesResults:
             # Cut the views here, so that every worker inherits them.
             pair.truth(candidate.subject(pair.teach.recording, pair.camera, options.seed).view_settings)
             tasks += [partial(measure, candidate, pair, seed, strange) for seed in seeds]
-    trials = in_parallel(tasks, progress)
     view_ms = float(options.settings.get("view_ms", 100))
-    by_pair = in_parallel([partial(baselines, pair, view_ms) for pair in pairs])
-    return PlacesResults([pair.name for pair in pairs], [*chain(*by_pair), *trials], seeds)
+    baseline_tasks = [partial(baseline, pair, name, view_ms) for pair in pairs for name in BASELINES]
+    trials = in_parallel([*baseline_tasks, *tasks], progress)
+    return PlacesResults([pair.name for pair in pairs], trials, seeds)
 
 
 def measure(candidate: Candidate, pair: Pair, seed: int, strange: Sequence[Pair] = ()) -> Trial:
@@ -130,8 +131,8 @@ def measure(candidate: Candidate, pair: Pair, seed: int, strange: Sequence[Pair]
     return Trial(pair.name, candidate.name, sequences, tracked, half_taught)
 
 
-def baselines(pair: Pair, view_ms: float) -> list[Trial]:
-    """The sum of absolute differences between views, as they are and normalised."""
+def baseline(pair: Pair, name: str, view_ms: float) -> Trial:
+    """The sum of absolute differences between views: one of `BASELINES`."""
     view_settings = pair.teach.plain_view_settings(view_ms=view_ms)
 
     def as_rows(grids: np.ndarray) -> np.ndarray:
@@ -139,16 +140,11 @@ def baselines(pair: Pair, view_ms: float) -> list[Trial]:
         if view_settings.sensor == "events":  # From events per pixel to events per cell.
             seen_share = np.mean(pair.camera.cells(1, 1) == 0)
             views = views * seen_share * np.prod(pair.camera.size or 1) / views.shape[1]
-        return views
+        return log_standardised(views) if name == NORMALISED_SAD else views
 
     repeated = as_rows(pair.repeat.grids(view_settings))
     taught = as_rows(pair.teach.grids(view_settings))
-    differences = {
-        "SAD": cdist(repeated, taught, "cityblock"),
-        "normalised SAD": cdist(log_standardised(repeated), log_standardised(taught), "cityblock"),
-    }
-    truth = pair.truth(view_settings)
-    return [Trial(pair.name, name, by_length(-difference, truth)) for name, difference in differences.items()]
+    return Trial(pair.name, name, by_length(-cdist(repeated, taught, "cityblock"), pair.truth(view_settings)))
 
 
 def log_standardised(views: np.ndarray) -> np.ndarray:
