@@ -27,7 +27,7 @@ bench: .venv-bench/installed
 	.venv-bench/bin/kenyon bench --out out/bench
 
 lock: | $(NEEDS_UV)
-	$(PIN) --extra lava --extra dev --extra cluster -o requirements/venv.txt
+	$(PIN) --extra lava --extra dev --extra cluster --extra mesh -o requirements/venv.txt
 	$(PIN) --extra lava --extra dev --extra dl -o requirements/venv-dl.txt
 	$(PIN) --extra lava --extra bench -o requirements/venv-bench.txt
 
