@@ -9,11 +9,8 @@ import numpy as np
 
 from encoders.spiking import lobe_kernels
 from encoders.spiking.lobe_kernels import Adaptation, Gaussian
-from encoders.spiking.scanning import RunningEncoder, ScanningEncoder
-from lava_models.base.settings import check_range, limits, setting
-
-SATURATION_SD = 2.5
-"""A feature of this many standard deviations makes its vPN fire in every step that it can."""
+from encoders.spiking.rates import RateCoded, RunningRates
+from lava_models.base.settings import check_range, setting
 
 PRIOR_VIEWS = 20
 """The adaptation starts as if it had seen the taught route for this many views."""
@@ -23,16 +20,14 @@ GAUSSIAN_REACH_SD = 4
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class OpticLobe(ScanningEncoder):
+class OpticLobe(RateCoded):
     """Log brightness, centre-surround, local contrast, and adaptation, all in grid cells.
 
-    lobes, lobe_columns: the parts of the view that are coded apart: ahead, and then behind.
+    lobe_columns: the width of each lobe.
     mean, variance: where each input's adaptation starts.
-    strobe: add an input that spikes with the view's last spikes.
     """
 
     lobe_columns: int
-    lobes: Annotated[int, limits(1, 2)] = 1
     steps: Annotated[int, setting("The circuit's steps in a view; a vPN fires in all but two.", 1, 4096)] = 8
     dark: Annotated[float, setting("Added before the logarithm, as a share of the view's mean.", 1e-6, 100)] = 0.02
     blur: Annotated[float, setting("The sd of a sideways blur, in cells; 0 skips it.", 0, 100_000)] = 0.0
@@ -42,7 +37,6 @@ class OpticLobe(ScanningEncoder):
     adapt_views: Annotated[
         float, setting("Each input adapts its mean and variance over this many changed views; 0 never.", 0, 100_000)
     ] = 0.0
-    strobe: bool = True
     mean: np.ndarray | None = None
     variance: np.ndarray | None = None
 
@@ -55,36 +49,13 @@ class OpticLobe(ScanningEncoder):
 
     @property
     def cells(self) -> int:
-        """Inputs per lobe."""
         return self.lobe_columns * self.rows
-
-    @property
-    def size(self) -> int:
-        return self.lobes * self.cells
-
-    @property
-    def inputs(self) -> int:
-        return 2 * self.size + int(self.strobe)
-
-    @property
-    def levels(self) -> int:
-        """The most spikes that a vPN sends; the last two steps are left for the circuit to answer."""
-        return max(self.steps - 2, 1)
 
     def at(self, shifts: tuple[int, ...]) -> RunningLobe:
         return RunningLobe(self, shifts)
 
-    def spikes(self, features: np.ndarray) -> np.ndarray:
-        """(presentations, steps, inputs): each feature as a rate on its ON or its OFF vPN."""
-        features = features.reshape(-1, self.size)
-        spikes = np.zeros((len(features), self.steps, self.inputs), np.uint8)
-        lobe_kernels.rate_code(features, self.levels, self.levels / SATURATION_SD, spikes)
-        if self.strobe:
-            spikes[:, self.levels - 1, -1] = 1
-        return spikes
 
-
-class RunningLobe(RunningEncoder):
+class RunningLobe(RunningRates):
     """An optic lobe with its adaptation. Views must come in order."""
 
     settings: OpticLobe

@@ -166,25 +166,3 @@ def adapt(features: np.ndarray, ahead: int, adaptation: Adaptation, seen_views: 
             for lobe in range(lobes):
                 _standardise(out[lobe * cells : (lobe + 1) * cells])
     return seen_views
-
-
-@njit(cache=True, fastmath=True, nogil=True)
-def rate_code(features: np.ndarray, levels: int, spikes_per_sd: float, spikes: np.ndarray) -> None:
-    """Spread each input's spikes evenly over the first `levels` steps, on its ON or its OFF vPN."""
-    size = features.shape[1]
-    counts = np.empty(2 * size, np.int16)
-    charge = np.empty(2 * size, np.int16)
-    full = np.int16(levels)
-    scale = np.float32(spikes_per_sd)
-    for view in range(len(features)):
-        for cell in range(size):
-            count = np.int16(min(abs(features[view, cell]) * scale + np.float32(0.5), np.float32(levels)))
-            counts[cell] = count if features[view, cell] > 0 else 0
-            counts[size + cell] = count - counts[cell]
-        charge[:] = 0
-        for step in range(levels):
-            out = spikes[view, step]
-            for vpn in range(2 * size):
-                total = np.int16(charge[vpn] + counts[vpn])
-                out[vpn] = total >= full
-                charge[vpn] = np.int16(total - full) if total >= full else total

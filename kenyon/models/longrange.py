@@ -8,7 +8,8 @@ from typing import Annotated
 
 from encoders.optics.camera import Camera
 from encoders.optics.views import Sensor, ViewSettings
-from encoders.spiking.lobe import SATURATION_SD, OpticLobe
+from encoders.spiking.lobe import OpticLobe
+from encoders.spiking.rates import SATURATION_SD
 from kenyon.contents import Contents
 from kenyon.learning.compartments import CompartmentTeacher
 from kenyon.models.brief import Brief

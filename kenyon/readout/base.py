@@ -4,13 +4,33 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from typing import ClassVar, NamedTuple
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from kenyon.contents import Contents, Route
 from kenyon.readings import READING
 from lava_models.base.errors import SettingError
+
+
+class LazyResponse(Protocol):
+    """A view's response, of which only the outputs that are asked for are worked out."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(headings, outputs), of the whole response."""
+
+    def outputs(self, chosen: np.ndarray, /) -> np.ndarray:
+        """(headings, len(chosen)), for int64 indices into the network's outputs."""
+
+
+Response = np.ndarray | LazyResponse
+
+
+def fetch(response: Response, chosen: np.ndarray) -> np.ndarray:
+    """(headings, len(chosen)): those outputs of either kind of response."""
+    return response.take(chosen, axis=1) if isinstance(response, np.ndarray) else response.outputs(chosen)
 
 
 class Verdict(NamedTuple):
@@ -36,20 +56,23 @@ class Readout(ABC):
     tracks: ClassVar[bool] = False
     """Whether it follows the ride from compartment to compartment, and so can find its place again."""
 
+    selective: ClassVar[bool] = False
+    """Whether it reads a response through `fetch` alone, and so may be given a `LazyResponse`."""
+
     def __init__(self, contents: Contents, route: str | None = None) -> None:
         self.contents = contents
         self.routes = _chosen_routes(contents, route)
         self._views_read = 0
 
     @abstractmethod
-    def read(self, response: np.ndarray) -> Verdict:
+    def read(self, response: Any) -> Verdict:
         """Take in the next view."""
 
     @abstractmethod
-    def scores(self, response: np.ndarray) -> np.ndarray:
+    def scores(self, response: Any) -> np.ndarray:
         """The familiarity of one view by itself: with each taught view, or as a single value."""
 
-    def readings(self, responses: np.ndarray, times_s: np.ndarray) -> np.ndarray:
+    def readings(self, responses: np.ndarray | Sequence[Response], times_s: np.ndarray) -> np.ndarray:
         """Take in the next views, and return a `READING` for each."""
         readings = np.empty(len(responses), READING)
         for row, response in enumerate(responses):

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from kenyon.contents import Contents
-from kenyon.readout.base import Readout, Verdict
+from kenyon.readout.base import Readout, Response, Verdict, fetch
 from kenyon.readout.steering import steer
 from kenyon.readout.tracker import Belief, Tracker
 
@@ -23,6 +23,7 @@ class PlaceReadout(Readout):
     """The network's outputs are, lobe by lobe, the view's correlation with each compartment."""
 
     tracks = True
+    selective = True
 
     def __init__(self, contents: Contents, route: str | None = None) -> None:
         super().__init__(contents, route)
@@ -39,18 +40,19 @@ class PlaceReadout(Readout):
         self._layout = [(np.asarray(route.starts), route.views) for route in self.routes]
         self._edges = np.cumsum([0] + [len(starts) for starts, _ in self._layout])
         self._first_output = self._banks * sum(len(np.asarray(route.starts)) for route in earlier)
-        self._output_count = self._banks * self._edges[-1]
+        self._all_compartments = np.arange(self._edges[-1])
         self._views_by_compartment = np.concatenate([np.diff(starts, append=views) for starts, views in self._layout])
 
         self._tracker = Tracker(self._layout, self._tracking)
         self._parallax_deg = 0.0
         self._at_end = False
 
-    def scores(self, response: np.ndarray) -> np.ndarray:
-        return np.repeat(best_of_scan(self._similarity(response)), self._views_by_compartment)
+    def scores(self, response: Response) -> np.ndarray:
+        similarity = self._similarity(response, self._all_compartments)
+        return np.repeat(best_of_scan(similarity), self._views_by_compartment)
 
-    def read(self, response: np.ndarray) -> Verdict:
-        similarity = self._similarity(response)
+    def read(self, response: Response) -> Verdict:
+        similarity = self._similarity(response, self._all_compartments)
         scores = best_of_scan(similarity)
         belief = self._tracker.update(scores, self._chance)
         on_route = belief.confidence >= self._tracking.decision
@@ -70,16 +72,22 @@ class PlaceReadout(Readout):
             turn_deg=self._turn_deg(similarity, belief) if self._steers else math.nan,
         )
 
-    def _correlations(self, by_lobe: np.ndarray) -> np.ndarray:
-        """From (headings, lobes, outputs), those of the chosen routes."""
-        return by_lobe[..., self._first_output : self._first_output + self._output_count]
+    def _similarity(self, response: Response, compartments: np.ndarray) -> np.ndarray:
+        """(headings, lobes, len(compartments)), at a cost in proportion. Banks, if any, stand for the headings.
 
-    def _similarity(self, response: np.ndarray) -> np.ndarray:
-        """(headings, lobes, compartments). Where there are banks, they stand for the headings."""
-        similarity = self._correlations(response.reshape(len(response), self._lobes, -1))
-        if self._banks > 1:
-            similarity = similarity.reshape(self._lobes, -1, self._banks).transpose(2, 0, 1)
-        return np.ascontiguousarray(similarity, np.float32)
+        `compartments` are sorted, and counted from the first of the chosen routes.
+        """
+        if self._banks == 1:
+            return self._correlations(response, compartments + self._first_output)
+        mbons = self._first_output + self._banks * compartments[:, None] + np.arange(self._banks)
+        by_bank = self._correlations(response, mbons.ravel()).reshape(self._lobes, len(compartments), self._banks)
+        return np.ascontiguousarray(by_bank.transpose(2, 0, 1))
+
+    def _correlations(self, response: Response, mbons: np.ndarray) -> np.ndarray:
+        """(headings, lobes, len(mbons)) in float32, for these outputs of each lobe."""
+        lobe_starts = np.arange(self._lobes) * (response.shape[1] // self._lobes)
+        outputs = fetch(response, (lobe_starts[:, None] + mbons).ravel())
+        return outputs.reshape(len(outputs), self._lobes, len(mbons)).astype(np.float32, copy=False)
 
     def _is_at_end(self, belief: Belief) -> bool:
         starts, views = self._layout[belief.route]
@@ -105,37 +113,49 @@ class OverlapReadout(PlaceReadout):
         circuit = contents.circuit
         plastic = [(p, synapses) for p, synapses in zip(circuit.projections, circuit.synapses, strict=True) if p.rule]
         kc_count = circuit.sizes[plastic[0][0].source]
-        share_on = np.stack([synapses.values.reshape(kc_count, -1).mean(axis=0) for _, synapses in plastic])
+        by_lobe = [synapses.values.reshape(kc_count, -1) for _, synapses in plastic]
+        share_on = np.stack([weights.sum(axis=0, dtype=np.int32) for weights in by_lobe]) / kc_count
         varies = (share_on > 0) & (share_on < 1)
         inverse_sd = np.where(varies, 1 / np.sqrt(share_on * (1 - share_on) + 1e-12), 0)
         self._kc_count = float(kc_count)
         self._share_on = share_on.astype(np.float32)
         self._inverse_sd = inverse_sd.astype(np.float32)
 
-    def _correlations(self, by_lobe: np.ndarray) -> np.ndarray:
-        return _pearson(
-            by_lobe, self._share_on, self._inverse_sd, self._kc_count, self._first_output, self._output_count
-        )
+    def _correlations(self, response: Response, mbons: np.ndarray) -> np.ndarray:
+        outputs = fetch(response, _with_active(mbons, *self._share_on.shape))
+        return _pearson(outputs, mbons, self._share_on, self._inverse_sd, self._kc_count)
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True)
+def _with_active(mbons: np.ndarray, lobes: int, mbon_count: int) -> np.ndarray:
+    """The circuit's outputs for these MBONs and for the active KCs, lobe by lobe."""
+    outputs = np.empty((lobes, len(mbons) + 1), np.int64)
+    for lobe in range(lobes):
+        first = lobe * (mbon_count + 1)
+        for k in range(len(mbons)):
+            outputs[lobe, k] = first + mbons[k]
+        outputs[lobe, -1] = first + mbon_count
+    return outputs.reshape(-1)
+
+
+@njit(cache=True)
 def _pearson(
-    response: np.ndarray, share_on: np.ndarray, inverse_sd: np.ndarray, kc_count: float, first: int, count: int
+    outputs: np.ndarray, mbons: np.ndarray, share_on: np.ndarray, inverse_sd: np.ndarray, kc_count: float
 ) -> np.ndarray:
     """The correlation of two binary codes: the active KCs, and the synapses of a compartment that are on.
 
     r = (overlap - active share_on) / sqrt(active (kc_count - active) share_on (1 - share_on))
     """
-    headings, lobes, _ = response.shape
-    similarity = np.empty((headings, lobes, count), np.float32)
-    for heading in range(headings):
-        for lobe in range(lobes):
-            active = np.float32(response[heading, lobe, -1])
+    count = len(mbons)
+    similarity = np.empty((len(outputs), len(share_on), count), np.float32)
+    for lobe in range(len(share_on)):
+        share = share_on[lobe][mbons]
+        gain = inverse_sd[lobe][mbons]
+        for heading in range(len(outputs)):
+            overlap = outputs[heading, lobe * (count + 1) :]
+            active = np.float32(overlap[count])
             variance = active * (kc_count - active)
             scale = np.float32(1 / math.sqrt(variance) if variance > 0 else 0)
-            overlap = response[heading, lobe, first:]
-            share = share_on[lobe, first:]
-            gain = inverse_sd[lobe, first:]
             correlation = similarity[heading, lobe]
             for k in range(count):
                 correlation[k] = (np.float32(overlap[k]) - active * share[k]) * gain[k] * scale

@@ -33,3 +33,16 @@ def test_a_robot_beside_the_route_is_turned_back_towards_it(memory, scene, left_
     camera = FrameCamera(scene.world, Light())
     beside = np.array([camera.capture(pose) for pose in scene.track.pose(np.arange(0, 30, 0.5), left_m)])
     assert -left_m * np.median(memory.recall(beside, "direct")["turn_deg"]) > 2
+
+
+@pytest.mark.parametrize("model", ["longrange", "matcher"])
+def test_some_compartments_score_as_they_do_among_all(frames, model):
+    memory = kenyon.learn(frames[:30], "panorama", model, "reference")
+    memory.add(frames[30:60], "second", backend="reference")
+    response = memory.responses(next(iter(memory.views(frames[40:41]))).grids, "reference")
+    first, second = (len(route.starts) for route in memory.contents.routes)
+    everywhere = memory.model.readout(memory.contents)._similarity(response, np.arange(first + second))
+    chosen = np.array([0, second - 1])
+    some = memory.model.readout(memory.contents, "second")._similarity(response, chosen)
+    assert some.dtype == np.float32
+    np.testing.assert_array_equal(some, everywhere[..., first + chosen])
