@@ -87,6 +87,13 @@ class PlacesOptions(BackendChoice, OpenLoop, PublicData):
 
 
 @dataclass(frozen=True, kw_only=True)
+class HeadingOptions(BackendChoice, Models, PublicData):
+    """The reported turn, against the shifts of Stromovka's frames."""
+
+    protocol = "heading"
+
+
+@dataclass(frozen=True, kw_only=True)
 class SevilleOptions(BackendChoice, Models, RouteCount, PublicData):
     """Ardin's protocol on the routes of desert ants."""
 
@@ -145,6 +152,7 @@ PROTOCOLS: dict[str, type[Options]] = {
         CapacityOptions,
         ParityOptions,
         PlacesOptions,
+        HeadingOptions,
         SevilleOptions,
         InputsOptions,
         FollowOptions,

@@ -17,6 +17,7 @@ TAKES = {
     "capacity": f"{MODELS} backend encoder {OWN} {SIMULATED} sensor others video other_videos offset_s",
     "parity": f"{MODELS} backend encoder {OWN} {SIMULATED} sensor",
     "places": f"{MODELS} backend encoder {OWN} {SIMULATED} sensor data",
+    "heading": f"{MODELS} backend data",
     "seville": f"{MODELS} backend data routes",
     "inputs": f"{MODELS} backend encoder {OWN} {SIMULATED} sensor data",
     "follow": f"{MODELS} backend encoder {SIMULATED} sensor data routes",
