@@ -8,7 +8,7 @@ import numpy as np
 
 from encoders.optics.views import ViewBatch
 from kenyon.backends import Backend
-from kenyon.backends.session import Session, Stopwatch
+from kenyon.backends.session import Responder, Stopwatch
 from kenyon.contents import Contents
 from kenyon.readings import READING
 from kenyon.readout.base import Readout
@@ -19,7 +19,7 @@ from lava_models.kernels.counts import Counts
 class Pipeline:
     """One ride through a memory. Use it in a `with` block, which stops the back end."""
 
-    def __init__(self, session: Session, readout: Readout, stopwatch: Stopwatch = nullcontext) -> None:
+    def __init__(self, session: Responder, readout: Readout, stopwatch: Stopwatch = nullcontext) -> None:
         self._session = session
         self._readout = readout
         self._stopwatch = stopwatch
@@ -31,6 +31,8 @@ class Pipeline:
     ) -> Pipeline:
         """Without `scan`, views are shown straight ahead only, which serves `scores` and not `read`."""
         readout = backend.model.readout(contents, route)
+        if scan and readout.selective:
+            return cls(backend.open_selective(contents, live=live), readout)
         return cls(backend.open(contents, scan=scan, live=live), readout)
 
     def read(self, views: ViewBatch) -> np.ndarray:

@@ -15,6 +15,7 @@ from encoders.optics.camera import Camera
 from encoders.optics.steps import EventAssembler, FrameAssembler, event_steps, frame_steps
 from encoders.optics.views import ViewSettings
 from encoders.readers import Source, open_recording
+from encoders.spiking.rates import RateCoded
 from encoders.spiking.scanning import ScanningEncoder
 from lava_models.base.errors import SettingError
 from lava_models.processes.ports import in_port, padded
@@ -36,7 +37,7 @@ class SpikeEncoder(AbstractProcess):
     With `scan`, each is encoded at every heading.
         views_in: (batch, slices, rows, columns).
         padding_in: how many views at the batch's end are to be skipped; (1,).
-        s_out: (batch x headings, steps, inputs).
+        s_out: (batch x headings, steps, inputs); or with `counts`, each cell's signed count, (batch x headings, cells).
 
     A port that is not connected reads zeros.
 
@@ -53,12 +54,15 @@ class SpikeEncoder(AbstractProcess):
         *,
         batch: int | None = None,
         scan: bool = False,
+        counts: bool = False,
     ) -> None:
-        super().__init__(batch=batch)
+        super().__init__(batch=batch, counts=counts)
         if batch is not None and batch < 1:
             raise SettingError(f"a batch has at least one view, not {batch}.")
         if scan and not batch:
             raise SettingError("a scan needs a batch, as a view's steps leave no time for other headings.")
+        if counts and not (batch and isinstance(encoder, RateCoded)):
+            raise SettingError("spike counts need a batch, and an encoder with a rate code.")
         assert camera.size
         self.steps_per_view = encoder.steps
         self._view_settings = view_settings
@@ -80,7 +84,8 @@ class SpikeEncoder(AbstractProcess):
         self.views_in = in_port((batch or 0, *view_settings.shape), used=bool(batch))
         self.padding_in = in_port((1,), used=bool(batch))
         presentations = (batch * running.headings, encoder.steps) if batch else ()
-        self.s_out = OutPort(shape=(*presentations, encoder.inputs))
+        counts_shape = (*presentations[:1], encoder.inputs // 2)
+        self.s_out = OutPort(shape=counts_shape if counts else (*presentations, encoder.inputs))
 
         self.view = SharedVar(np.zeros(view_settings.shape, np.float32))
         self.trace = SharedVar(np.zeros(view_settings.shape, np.float32))
@@ -119,6 +124,7 @@ class PySpikeEncoder(SharedStateModel):
 
     def prepare(self) -> None:
         self._batch = self.proc_params["batch"]
+        self._sends_counts = self.proc_params["counts"]
         self._running = self.proc_params["running"]
         self._assembler = self.proc_params.get("assembler")
         settings = self._running.settings
@@ -149,8 +155,11 @@ class PySpikeEncoder(SharedStateModel):
             (self._spikes,) = self._encode(view[None])
 
     def _encode(self, views: np.ndarray) -> np.ndarray:
-        """(views x headings, steps, inputs) spikes."""
+        """(views x headings, steps, inputs) spikes, or their counts."""
         if not len(views):
-            return np.zeros((0, *self._spikes.shape), np.uint8)
+            return np.zeros((0, *self.s_out.shape[1:]), np.uint8)
         self.view[:] = views[-1]
-        return self._running.encode(np.ascontiguousarray(views, np.float32)).reshape(-1, *self._spikes.shape)
+        views = np.ascontiguousarray(views, np.float32)
+        if self._sends_counts:
+            return self._running.spike_counts(views)
+        return self._running.encode(views).reshape(-1, *self._spikes.shape)

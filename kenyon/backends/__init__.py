@@ -12,7 +12,8 @@ import numpy as np
 from encoders.spiking.scanning import ScanningEncoder
 from hw_configs.mapping import fit
 from hw_configs.profile import load_profile
-from kenyon.backends.session import GraphSession, HostSession, KernelSession, Session
+from kenyon.backends.selective import PackedSession, packed_network
+from kenyon.backends.session import GraphSession, HostSession, KernelSession, Responder, Session
 from kenyon.contents import Contents
 from kenyon.reference.front_end import float_features
 from lava_models.base.errors import BackendError
@@ -61,6 +62,17 @@ class Backend:
 
         placed = circuit if learning else fit(circuit, load_profile())
         return GraphSession(contents, scan, lambda: ChipNetwork(placed.plain(), learning))
+
+    def open_selective(self, contents: Contents, *, live: bool = False) -> Responder:
+        """Recall with a scan, for a `selective` readout. Where it can, it works out only what that asks for."""
+        network = packed_network(contents) if self.name in ("direct", "lava") else None
+        if network is None:
+            return self.open(contents, scan=True, live=live)
+        if self.name == "direct":
+            return PackedSession(contents, network)
+        from kenyon.backends.paged_session import PagedSession
+
+        return PagedSession(contents, network, live=live)
 
 
 def choose_backend(model: Model, name: str | None) -> Backend:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol
 
 import numpy as np
 
 from kenyon.contents import Contents, Matrix
+from kenyon.readout.base import Response
 from lava_models.circuit import Circuit
 from lava_models.kernels.counts import Counts
 from lava_models.kernels.network import Network
@@ -38,6 +39,17 @@ class RunningNetwork(Protocol):
 
 
 class RunningGraph(RunningNetwork, Protocol):
+    def close(self) -> None: ...
+
+
+class Responder(Protocol):
+    """What recall needs of a back end: a `Session`, or one that works out only what is asked for."""
+
+    def respond(self, grids: np.ndarray) -> Iterator[np.ndarray | Sequence[Response]]:
+        """A response to each view, a batch at a time. Read each batch before taking the next."""
+
+    def counts(self) -> Counts | None: ...
+
     def close(self) -> None: ...
 
 

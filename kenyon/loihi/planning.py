@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from hw_configs import energy
 from hw_configs.host import HostMeter
 from hw_configs.mapping import DoesNotFitError, Placement, fit
 from hw_configs.profile import DEFAULT_PROFILE, Costs, Profile, load_profile
+from kenyon.backends.selective import FETCHING, PackedSession, packed_network
 from kenyon.backends.session import KernelSession
 from kenyon.contents import Contents
 from kenyon.memory import Memory
@@ -64,20 +66,27 @@ def plan(
 
 
 def _recall_timed(memory: Memory, circuit: Circuit, ride: Iterable[ViewBatch], meter: HostMeter) -> _Recall:
+    """The times are those of recall on `direct`. The counts are the general kernel's, which alone knows them all."""
     contents = memory.contents
+    network = packed_network(contents) if memory.model.readout.selective else None
     blank = ViewBatch(np.zeros((1, *contents.view_settings.shape), np.float32), np.zeros(1))
-    with Pipeline(KernelSession(contents, circuit, scan=True), memory.model.readout(contents)) as untimed:
+    loading = PackedSession(contents, network) if network else KernelSession(contents, circuit, scan=True)
+    with Pipeline(loading, memory.model.readout(contents)) as untimed:
         untimed.read(blank)  # Loads the compiled kernels.
-    session = KernelSession(contents, circuit, scan=True, stopwatch=meter.timing)
+    general = KernelSession(contents, circuit, scan=True, stopwatch=nullcontext if network else meter.timing)
+    timed = PackedSession(contents, network, meter.timing) if network else general
     batches = iter(ride)
     views = 0
-    with Pipeline(session, memory.model.readout(contents), meter.timing) as pipeline:
+    with Pipeline(timed, memory.model.readout(contents), meter.timing) as pipeline:
         while True:
             with meter.timing("reading and pooling"):
                 batch = next(batches, None)
             if batch is None:
-                return _Recall(views, session.counts(), meter)
+                return _Recall(views, general.counts(), meter)
             views += len(pipeline.read(batch))
+            if timed is not general:
+                for _ in general.respond(batch.grids):
+                    pass
 
 
 def _check_summed_input(circuit: Circuit, counts: Counts, chip: Profile) -> None:
@@ -125,7 +134,9 @@ def _costs(contents: Contents, costs: Costs, placement: Placement, recall: _Reca
     one_heading = energy.total(energy.energy_by_layer(counts, costs, placement))
     static_w = placement.chips * costs.static_w_per_chip.value
     host_s = {stage: seconds / views for stage, seconds in meter.seconds.items()}
-    kernel_s = host_s.pop("network")
+    fetching_s = host_s.pop(FETCHING, 0.0)
+    host_s["tracker"] -= fetching_s
+    kernel_s = host_s.pop("network") + fetching_s
     scan_j = {
         "dynamic": one_heading.mid * headings,
         "static": static_w * view_period_s(contents),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -41,7 +42,8 @@ class Counts:
     """Operations of a run, by population or by (source, target).
 
     `presentations` is views times headings. `peak_input` is the largest summed input of any one
-    step, which must fit the chip's 16 bits.
+    step, which must fit the chip's 16 bits. A run that worked out only some outputs leaves out what it cannot
+    know: the MBONs from `spikes`, and everything from `peak_input`.
     """
 
     presentations: int
@@ -64,7 +66,9 @@ class Counts:
         )
 
     def per_presentation(self, kind: str) -> float:
-        """The total of one kind of operation, for one view at one heading."""
+        """The total of one kind of operation, for one view at one heading; NaN if a part is not known."""
+        if kind in ("spikes", "peak_input") and len(getattr(self, kind)) < len(self.neuron_updates):
+            return math.nan
         return sum(getattr(self, kind).values()) / max(self.presentations, 1)
 
 
