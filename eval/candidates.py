@@ -18,6 +18,7 @@ from kenyon import Circuit, Memory, SettingError
 from kenyon.backends import choose_backend
 from kenyon.models import find_model
 from kenyon.models.model import Model
+from kenyon.storage import memory_file
 
 T = TypeVar("T")
 
@@ -72,6 +73,13 @@ class Candidate:
         memory = Memory.untaught(recording, camera, self.spec, seed, settings=settings, encoder=self.encoder)
         backend = (self.backend or USUAL_BACKEND) if self.spiking else "reference"
         return MemorySubject(memory, backend)
+
+    def distinct_seeds(self, like: Source, camera: CameraLike, seeds: Sequence[int]) -> Sequence[int]:
+        """The `seeds`, or only the first for a baseline that is the same memory with each: it would recall the same."""
+        if self.model is None or self.spiking:
+            return seeds
+        untaught = {memory_file.to_bytes(self.subject(like, camera, seed).memory.contents) for seed in seeds}
+        return seeds if len(untaught) > 1 else seeds[:1]
 
 
 def choose_candidates(

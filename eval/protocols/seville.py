@@ -18,7 +18,7 @@ from eval.parallel import Progress, in_parallel
 from eval.sim.seville import CAMERA, Habitat, load
 from lava_models.base.errors import SettingError
 
-MODELS = ("longrange", "ardin", "ardin-lif", "infomax", "perfect", "matcher")
+MODELS = ("longrange", "ardin", "ardin-lif", "infomax", "perfect", "matcher", "matcher-1bit")
 SEEDS = 2
 ANTS = 15
 STEP_M = 0.1

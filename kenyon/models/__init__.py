@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kenyon.models import ardin, infomax, longrange, matcher, opponent, own_circuit, perfect, zhu
+from kenyon.models import ardin, infomax, longrange, matcher, matcher_1bit, opponent, own_circuit, perfect, zhu
 from kenyon.models.model import Model
 from lava_models.base.errors import SettingError
 from lava_models.circuit import Circuit
@@ -34,3 +34,4 @@ register(zhu.ZHU)
 register(infomax.INFOMAX)
 register(perfect.PERFECT)
 register(matcher.MATCHER)
+register(matcher_1bit.MATCHER_1BIT)

@@ -50,7 +50,7 @@ def test_models_are_named_by_the_user_or_after_themselves():
 def test_a_model_says_which_sensor_it_gets(monkeypatch):
     monkeypatch.setitem(MODELS, "novel", replace(MODELS["perfect"], name="novel", sensors=("events",)))
     on_events = {name for name in MODELS if Candidate(name, name).finest_sensor == "events"}
-    assert on_events == {"longrange", "opponent", "matcher", "zhu", "novel"}
+    assert on_events == {"longrange", "opponent", "matcher", "matcher-1bit", "zhu", "novel"}
     assert Candidate("own", Brightest).finest_sensor == "frames"
     assert for_sensor({"frames": 1, "events": 2}, "events") == 2
     assert for_sensor({"frames": 1}, "events") == 1
@@ -90,3 +90,11 @@ def test_operations_in_spikes_are_those_counted():
     counts = subject.counts
     assert counts.presentations == 1
     assert subject.operations_per_heading() == sum(counts.synaptic_ops.values()) + sum(counts.neuron_updates.values())
+
+
+@pytest.mark.parametrize(
+    ("spec", "seeds"), [("matcher-1bit", [4]), ("infomax", [4, 5]), ("longrange", [4, 5]), (Brightest, [4, 5])]
+)
+def test_only_a_model_that_no_seed_changes_is_run_once(spec, seeds):
+    candidate = Candidate("any", spec, {"units": 4})
+    assert candidate.distinct_seeds(np.zeros((1, 12, 60)), "panorama", [4, 5]) == seeds
