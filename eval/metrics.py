@@ -49,10 +49,16 @@ def sequence_scores(similarity: np.ndarray, match: np.ndarray, length: int) -> t
 
 
 def recall_at(similarity: np.ndarray, match: np.ndarray, count: int) -> float:
-    """Among the queries that have a match, the share with one in their best `count` places."""
-    best = np.argsort(-similarity, axis=1, kind="stable")[:, :count]
-    found = np.take_along_axis(match, best, axis=1).any(axis=1)
-    return share(found[match.any(axis=1)])
+    """Among the queries that have a match, the share with one in their best `count` places.
+
+    Of equal places the earlier is the better, and NaN is the worst. Counting those ahead spares a sort.
+    """
+    scores = np.fmax(similarity, -np.inf)
+    best_match = scores.max(axis=1, keepdims=True, where=match, initial=-np.inf)
+    tied = scores == best_match
+    earlier = np.arange(scores.shape[1]) < (tied & match).argmax(axis=1)[:, None]
+    ahead = np.count_nonzero((scores > best_match) | (tied & earlier), axis=1)
+    return share(ahead[match.any(axis=1)] < count)
 
 
 def precision_recall(right: np.ndarray, score: np.ndarray, possible: int) -> Curve:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from eval.metrics import auc, auc_of, correlation, precision_recall, recall_at, sequence_scores, share
 
@@ -51,3 +52,11 @@ def test_a_sequence_sums_a_diagonal_and_has_the_truth_of_its_last_view_but_one()
     assert summed.tolist() == [[0 + 6 + 12, 21, 24], [5 + 11 + 17, 36, 39]]
     assert match.tolist() == [[106, 107, 108], [111, 112, 113]]
     assert sequence_scores(similarity, similarity, 1)[0] is similarity
+
+
+@given(arrays(float, (4, 6), elements=st.sampled_from([-1, 0, 2, np.nan])), arrays(bool, (4, 6)), st.integers(1, 7))
+def test_recall_is_that_of_a_stable_sort_whatever_the_ties(similarity, match, count):
+    match[0, 3] = True
+    best = np.argsort(-similarity, axis=1, kind="stable")[:, :count]
+    found = np.take_along_axis(match, best, axis=1).any(axis=1)
+    assert recall_at(similarity, match, count) == found[match.any(axis=1)].mean()
