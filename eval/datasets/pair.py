@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,10 +13,16 @@ from eval.datasets.footage import Footage
 from eval.datasets.truth import Points, Truth
 from lava_models.base.errors import RecordingError, SettingError
 
+NOMINAL_FOV_DEG = 60.0
+"""Stands in for the field of view of a forward camera whose true one is not known."""
+
 
 @dataclass
 class Pair:
-    """The truth is a `matrix` of (repeat views, taught views), or else the rides' positions."""
+    """The truth is a `matrix` of (repeat views, taught views), or else the rides' positions.
+
+    `fov_deg` is the field of view, where it is known but the camera leaves it out. `caveat` is for the report.
+    """
 
     name: str
     teach: Footage
@@ -24,11 +30,21 @@ class Pair:
     matrix: np.ndarray | None = None
     tolerance_m: float | None = None
     simulated: bool = False
+    fov_deg: float | None = None
+    caveat: str | None = None
     _truth_by_view_ms: dict[float, Truth] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def camera(self) -> Camera:
         return self.teach.camera
+
+    @property
+    def fov_is_nominal(self) -> bool:
+        return self.camera.fov_deg is None and self.fov_deg is None
+
+    @property
+    def camera_with_fov(self) -> Camera:
+        return replace(self.camera, fov_deg=self.camera.fov_deg or self.fov_deg or NOMINAL_FOV_DEG)
 
     @property
     def has_positions(self) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +32,11 @@ class Truth:
         """For each repeat view, the middle one of its matches, or -1."""
         past_half = 2 * np.cumsum(self.match, axis=1) >= self.match.sum(axis=1, keepdims=True)
         return np.where(self.match.any(axis=1), past_half.argmax(axis=1), -1)
+
+    @cached_property
+    def located(self) -> np.ndarray:
+        """Whether the truth knows where each repeat view is. With positions, it may not."""
+        return np.ones(len(self.match), bool) if self.apart_m is None else np.isfinite(self.apart_m).any(axis=1)
 
     def on_first(self, count: int) -> np.ndarray:
         """Whether each repeat view matches one of the first `count` taught views."""
@@ -82,3 +88,15 @@ def read_matrix(path: Path) -> np.ndarray:
         raise RecordingError(f"{path}: No such file.")
     with reading(str(path), "a NumPy file"):
         return np.load(path, allow_pickle=False) > 0
+
+
+def read_column(path: Path, heading: str) -> np.ndarray:
+    """The numbers under a `heading` of a CSV file, which has a row for each view of the second ride."""
+    if not path.is_file():
+        raise RecordingError(f"{path}: No such file.")
+    with reading(str(path), "a CSV file"), path.open(encoding="utf-8-sig", newline="") as file:
+        cells = [row.get(heading) or "nan" for row in csv.DictReader(file)]
+        numbers = np.array(cells, float)
+    if not np.isfinite(numbers).all():
+        raise RecordingError(f"{path} needs a column {heading}, with a number in every row.")
+    return numbers

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from encoders.optics.camera import Camera
 from encoders.optics.pooling import area_resize
 from eval.candidates import Candidate, choose_candidates
 from eval.datasets.pair import Pair
@@ -19,9 +20,10 @@ from eval.metrics import Curve, auc, precision_recall, recall_at, sequence_score
 from eval.options.groups import POSITIONS
 from eval.options.protocols import PlacesOptions
 from eval.parallel import Progress, in_parallel
+from eval.protocols.paces import PACES, AtPace, Pace, Placing, Replay, at_pace, placing
 from eval.subjects import Subject, gives_places
 
-MODELS = ("longrange", "matcher")
+MODELS = ("longrange", "matcher", "matcher-1bit")
 NORMALISED_SAD = "normalised SAD"
 BASELINES = ("SAD", NORMALISED_SAD)
 SEEDS = 3
@@ -48,7 +50,7 @@ class Sequences:
 class Tracked:
     """Of the places that `recall` reports. The errors need positions, and a panorama."""
 
-    recall: float
+    placing: Placing
     curve: Curve
     median_error_m: float | None
     rotation_error_deg: float | None
@@ -74,11 +76,12 @@ class Trial:
     sequences: list[Sequences]
     tracked: Tracked | None = None
     half_taught: HalfTaught | None = None
+    paces: Sequence[AtPace] = ()
 
 
 @dataclass(frozen=True)
 class PlacesResults:
-    pairs: list[str]
+    pairs: list[Pair]
     trials: list[Trial]
     seeds: list[int]
 
@@ -95,40 +98,50 @@ def run(options: PlacesOptions, progress: Progress) -> PlacesResults:
         for candidate in candidates:
             # Cut the views here, so that every worker inherits them.
             pair.truth(candidate.subject(pair.teach.recording, pair.camera, options.seed).view_settings)
-            tasks += [partial(measure, candidate, pair, seed, strange) for seed in seeds]
+            own_seeds = candidate.distinct_seeds(pair.teach.recording, pair.camera, seeds)
+            tasks += [partial(measure, candidate, pair, seed, strange, PACES) for seed in own_seeds]
     view_ms = float(options.settings.get("view_ms", 100))
     baseline_tasks = [partial(baseline, pair, name, view_ms) for pair in pairs for name in BASELINES]
     trials = in_parallel([*baseline_tasks, *tasks], progress)
-    return PlacesResults([pair.name for pair in pairs], trials, seeds)
+    return PlacesResults(pairs, trials, seeds)
 
 
-def measure(candidate: Candidate, pair: Pair, seed: int, strange: Sequence[Pair] = ()) -> Trial:
-    """One model on one pair. The `strange` pairs are shown to it too, and must not pass for the route."""
-    whole = candidate.subject(pair.teach.recording, pair.camera, seed)
-    half = candidate.subject(pair.teach.recording, pair.camera, seed)
-    taught = pair.teach.grids(whole.view_settings)
-    repeated = pair.repeat.grids(whole.view_settings)
-    truth = pair.truth(whole.view_settings)
+def measure(
+    candidate: Candidate, pair: Pair, seed: int, strange: Sequence[Pair] = (), paces: Sequence[Pace] = ()
+) -> Trial:
+    """One model on one pair. The `strange` pairs are shown to it too, and must not pass for the route.
 
-    whole.teach(taught)
-    similarity = whole.scores(repeated)
+    A model that gives places also rides at each of the `paces`.
+    """
+    whole = _taught(candidate, pair, pair.camera, seed)
+    view_settings = whole.subject.view_settings
+    taught = pair.teach.grids(view_settings)
+    truth = pair.truth(view_settings)
+    similarity = whole.subject.scores(whole.grids)
     sequences = by_length(similarity, truth) if similarity.shape[1] == len(taught) else []
-    tracked = _tracked(whole, repeated, truth)
 
-    half.teach(taught[: max(len(taught) // 2, 1)])
+    half = _taught(candidate, pair, pair.camera, seed, views=max(len(taught) // 2, 1))
     known, unknown = taught_and_untaught(truth, len(taught) // 2)
-    readings = half.readings(repeated)
-    if readings is None:
-        familiarity = half.familiarity(repeated)
-        half_taught = HalfTaught(auc(familiarity[known], familiarity[unknown]))
-    else:
-        half_taught = HalfTaught(
-            auc=auc(readings["confidence"][known], readings["confidence"][unknown]),
-            on_route_taught=share(readings["on_route"][known]),
-            on_route_untaught=share(readings["on_route"][unknown]),
-            on_route_other_sets=max((_false_alarms(whole, other) for other in strange), default=None),
+    if candidate.model is None:
+        familiarity = half.subject.familiarity(half.grids)
+        return Trial(
+            pair.name, candidate.name, sequences, None, HalfTaught(auc(familiarity[known], familiarity[unknown]))
         )
-    return Trial(pair.name, candidate.name, sequences, tracked, half_taught)
+
+    readings = half.readings()
+    half_taught = HalfTaught(
+        auc=auc(readings["confidence"][known], readings["confidence"][unknown]),
+        on_route_taught=share(readings["on_route"][known]),
+        on_route_untaught=share(readings["on_route"][unknown]),
+        on_route_other_sets=max((_false_alarms(whole.subject, other) for other in strange), default=None),
+    )
+    if not gives_places(readings):
+        return Trial(pair.name, candidate.name, sequences, None, half_taught)
+
+    needs_fov = paces and pair.camera.fov_deg is None
+    with_fov = _taught(candidate, pair, pair.camera_with_fov, seed) if needs_fov else whole
+    at_paces = [at_pace(pace, whole, half, with_fov, truth, unknown) for pace in paces]
+    return Trial(pair.name, candidate.name, sequences, _tracked(whole, truth), half_taught, at_paces)
 
 
 def baseline(pair: Pair, name: str, view_ms: float) -> Trial:
@@ -168,9 +181,7 @@ def by_length(similarity: np.ndarray, truth: Truth) -> list[Sequences]:
 def taught_and_untaught(truth: Truth, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Which repeat views lie on the first `count` taught views, and which do not. One without a position is neither."""
     known = truth.on_first(count)
-    if truth.apart_m is None:
-        return known, ~known
-    return known, ~known & np.isfinite(truth.apart_m).any(axis=1)
+    return known, ~known & truth.located
 
 
 def median_error_m(truth: Truth, places: np.ndarray) -> float | None:
@@ -192,17 +203,22 @@ def turned_left(grids: np.ndarray, left_deg: float) -> np.ndarray:
     return np.maximum(turned, 0).astype(np.float32)
 
 
-def _tracked(subject: Subject, repeated: np.ndarray, truth: Truth) -> Tracked | None:
-    readings = subject.readings(repeated)
-    if readings is None or not gives_places(readings):
-        return None
+def _taught(candidate: Candidate, pair: Pair, camera: Camera, seed: int, views: int | None = None) -> Replay:
+    """Taught the first ride, or only its first `views`, and ready to recall the second."""
+    subject = candidate.subject(pair.teach.recording, camera, seed)
+    subject.teach(pair.teach.grids(subject.view_settings)[:views])
+    return Replay(subject, pair.repeat.grids(subject.view_settings))
+
+
+def _tracked(whole: Replay, truth: Truth) -> Tracked:
+    subject = whole.subject
+    readings = whole.readings()
     right = truth.match[np.arange(len(readings)), readings["place"]]
-    matched = truth.match.any(axis=1)
     return Tracked(
-        recall=share(right[matched]),
-        curve=precision_recall(right, readings["confidence"], matched.sum()),
+        placing=placing(readings, truth),
+        curve=precision_recall(right, readings["confidence"], truth.match.any(axis=1).sum()),
         median_error_m=median_error_m(truth, readings["place"]),
-        rotation_error_deg=_rotation_error_deg(subject, repeated, readings) if subject.camera.wraps else None,
+        rotation_error_deg=_rotation_error_deg(subject, whole.grids, readings) if subject.camera.wraps else None,
         memory_bytes=subject.memory.size_in_bytes(),
     )
 

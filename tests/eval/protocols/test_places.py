@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -8,13 +9,26 @@ from encoders.readers import open_recording
 from eval.candidates import Candidate
 from eval.datasets.footage import Footage
 from eval.datasets.pair import Pair
+from eval.datasets.public import PUBLIC_SETS
 from eval.datasets.truth import Truth
 from eval.harness import evaluate
-from eval.protocols.places import by_length, log_standardised, measure, median_error_m, taught_and_untaught, turned_left
+from eval.protocols.paces import PACES
+from eval.protocols.places import (
+    baseline,
+    by_length,
+    log_standardised,
+    measure,
+    median_error_m,
+    taught_and_untaught,
+    turned_left,
+)
+from eval.subjects import MemorySubject
 
 
 def test_places_on_the_public_sets(data, tmp_path):
-    headline = evaluate("places", tmp_path, data=data, seeds=1, models=["longrange"])["headline"]
+    for name in ("brisbane", "nordland", "qcr", "sussex"):
+        (tmp_path / name).symlink_to(data / name)
+    headline = evaluate("places", tmp_path, data=tmp_path, seeds=1, models=["longrange"])["headline"]
 
     def ours(measure, name):
         return headline[measure][name]["longrange"]
@@ -30,8 +44,20 @@ def test_places_on_the_public_sets(data, tmp_path):
         assert ours("on_route_taught", name) >= 0.8
         assert ours("on_route_untaught", name) <= 0.05
         assert ours("on_route_other_recording", name) <= 0.02
-    baseline = headline["recall_at_1"]["brisbane"]["normalised SAD"]
-    assert [baseline["4"], baseline["10"]] == pytest.approx([0.78, 0.90], abs=0.01)
+    normalised = headline["recall_at_1"]["brisbane"]["normalised SAD"]
+    assert [normalised["4"], normalised["10"]] == pytest.approx([0.78, 0.90], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "most_matches", "recall"),
+    [("gardens", (200, 200), 7, 0.60), ("stromovka", (101, 101), 5, 0.30), ("speck", (1270, 1188), 21, None)],
+)
+def test_the_truths_and_the_baseline_of_the_other_public_sets(data, name, shape, most_matches, recall):
+    (pair,) = [public.open(data) for public in PUBLIC_SETS if public.name == name]
+    assert pair.matrix.shape == shape
+    assert pair.matrix.sum(axis=1).max() == most_matches
+    if recall:
+        assert baseline(pair, "normalised SAD", 100).sequences[0].recall_at[1] == pytest.approx(recall, abs=0.01)
 
 
 def test_places_takes_own_rides_and_an_own_model(frames, nearest, tmp_path):
@@ -123,7 +149,7 @@ def test_recall_and_false_alarms_follow_the_truth_and_the_other_set(frames):
     right_for_ten[10:20] = np.roll(right_for_ten[10:20], 1, axis=1)
     right_for_ten[20:] = False
     pair = Pair("own", footage, footage, right_for_ten)
-    assert measure(Candidate("perfect", "perfect"), pair, 0).tracked.recall == 0.5
+    assert measure(Candidate("perfect", "perfect"), pair, 0).tracked.placing.recall == 0.5
 
     def false_alarms(*others):
         strange = [Pair("other", other, other) for other in others]
@@ -131,3 +157,20 @@ def test_recall_and_false_alarms_follow_the_truth_and_the_other_set(frames):
 
     assert false_alarms(upside_down) == 0
     assert false_alarms(upside_down, footage) > 0.8
+
+
+@pytest.mark.parametrize(("camera", "fovs_deg"), [("forward", [None, None, 30]), ("forward:90", [90, 90])])
+def test_each_memory_recalls_once_at_each_pace(frames, monkeypatch, camera, fovs_deg):
+    recalls = []
+    readings = MemorySubject.readings
+
+    def recorded(subject, grids):
+        recalls.append((subject.camera.fov_deg, subject.memory.contents.routes[0].views, len(grids)))
+        return readings(subject, grids)
+
+    monkeypatch.setattr(MemorySubject, "readings", recorded)
+    footage = Footage(open_recording(frames[:10, :, :60]), camera)
+    pair = Pair("own", footage, footage, np.eye(10, dtype=bool), fov_deg=30)
+    measure(Candidate("matcher", "matcher"), pair, 0, paces=PACES)
+    memories = zip(fovs_deg, (10, 5, 10), strict=False)
+    assert Counter(recalls) == Counter((*memory, shown) for memory in memories for shown in (10, 20, 5))
