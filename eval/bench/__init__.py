@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eval.bench import peers, scaling
+from eval.bench import live, peers, scaling
 from eval.parallel import Progress
 from eval.reports.page import Report
 from eval.reports.tables import Row
@@ -31,7 +31,7 @@ PARTS = {
         peers.against_peers,
         "Each peer runs in this same run, on the same input. One that is not installed is named, and left out.",
     ),
-    "live": Part(scaling.live, "The median time of a `follow` step with its scan, on simulated panoramas."),
+    "live": Part(live.live, live.DESCRIPTION),
     "readers": Part(scaling.readers, "Reading every event through the API."),
     "models": Part(scaling.models, "Learning and recalling through the API, the start of the back end included."),
     "commands": Part(scaling.commands, "Each command as a user runs it, from the start of Python."),

@@ -5,14 +5,12 @@ from __future__ import annotations
 import importlib.util
 import subprocess
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-import kenyon
 from eval.bench import inputs
 from eval.bench.formats import FORMATS, Format
 from kenyon.backends import NEED_LAVA
@@ -25,9 +23,6 @@ Row = dict[str, Any]
 Argument = str | Path | int | float
 
 LAUNCHER = Path(__file__).with_name("launcher.py")
-LIVE_KM = (3, 30)
-LIVE_STEPS = 500
-MIN_LIVE_FRAMES = 10
 TRACKING_MODEL_VIEWS = 200
 OTHER_MODEL_VIEWS = 30
 SLOW_BACKEND_VIEWS = 2
@@ -57,32 +52,6 @@ def run_process(arguments: Sequence[Argument]) -> Finished:
         raise ProcessError(f"{' '.join(words)} failed: {last_line}")
     *printed, seconds, peak_mb = done.stdout.split()
     return Finished(float(seconds), float(peak_mb), printed)
-
-
-def live(folder: Path, scale: float) -> list[Row]:
-    backends = ("direct", "lava") if lava_installed() else ("direct",)
-    rows = []
-    for usual_km in LIVE_KM:
-        km = usual_km * scale
-        frames = inputs.frames(max(round(inputs.FRAMES_PER_KM * km), MIN_LIVE_FRAMES))
-        began = time.perf_counter()
-        memory = kenyon.learn(frames, "panorama", backend="direct")
-        learning = {"learning (s)": time.perf_counter() - began, "kB": memory.size_in_bytes() / 1000}
-        for backend in backends:
-            median_ms, late_ms = np.quantile(_step_times_ms(memory, backend, frames[:LIVE_STEPS]), (0.5, 0.99))
-            steps = {"case": f"{km:g} km on {backend}", "median ms": median_ms, "99th percentile ms": late_ms}
-            rows.append(steps | learning)
-    return rows
-
-
-def _step_times_ms(memory: kenyon.Memory, backend: str, frames: np.ndarray) -> np.ndarray:
-    """Of every step but the first, which loads kernels."""
-    ended = []
-    with memory.follow(backend) as follower:
-        for frame in frames:
-            follower.feed(frame)
-            ended.append(time.perf_counter())
-    return 1000 * np.diff(ended)
 
 
 def readers(folder: Path, scale: float) -> list[Row]:

@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
@@ -95,16 +93,6 @@ def test_each_command_is_timed_on_a_short_and_a_long_ride(answer, tmp_path):
     assert calls[13][2:] == ["loihi", "plan", tmp_path / "500-route.h5", tmp_path / "500-ride.bag"]
     assert (rows[0]["size"], rows[0]["growth"]) == ("50 m", 3)
     assert rows[-2:] == [{"command": "--help", "s": 2, "MB": 50}, {"command": "demo", "s": 6, "MB": 60}]
-
-
-def test_live_steps_are_timed_in_milliseconds(frames, monkeypatch, tmp_path):
-    clock = iter(np.arange(0, 100, 0.002))
-    monkeypatch.setattr(inputs, "frames", lambda count: frames[:count])
-    monkeypatch.setattr(scaling, "lava_installed", lambda: False)
-    monkeypatch.setattr(scaling, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
-    rows = scaling.live(tmp_path, scale=0.0005)
-    assert [row["case"] for row in rows] == ["0.0015 km on direct", "0.015 km on direct"]
-    assert (rows[0]["median ms"], rows[0]["learning (s)"]) == pytest.approx((2, 0.002))
 
 
 def test_stock_teaches_only_the_models_that_it_can():
