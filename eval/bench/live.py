@@ -87,13 +87,13 @@ def _follow(memory: kenyon.Memory, backend: str, route: np.ndarray, untaught: np
             readings += follower.feed(frame)
             ended.append(time.perf_counter())
     steps_ms, lost_steps_ms = np.split(1000 * np.diff(ended), [len(taught) - 1])
-    on_taught, on_untaught = np.split(np.array(readings), [len(taught)])
+    table: np.ndarray = np.array(readings)
     return {
         "median ms": np.median(steps_ms),
         "99th percentile ms": np.quantile(steps_ms, 0.99),
-        "placed": _placed(on_taught, first),
+        "placed": _placed(table[: len(taught)], first),
         "lost ms": np.median(lost_steps_ms),
-        "on route while lost": on_untaught["on_route"].mean(),
+        "on route while lost": table["on_route"][len(taught) :].mean(),
         "opening (s)": ended[0] - began,
     }
 
