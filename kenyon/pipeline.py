@@ -38,14 +38,15 @@ class Pipeline:
     def read(self, views: ViewBatch) -> np.ndarray:
         """The readings of the ride's next views."""
         self._check_open()
-        readings = np.empty(len(views.grids), READING)
+        parts = []
         first = 0
         for responses in self._session.respond(views.grids):
             span = slice(first, first + len(responses))
             with self._stopwatch("tracker"):
-                readings[span] = self._readout.readings(responses, views.times_s[span])
+                parts.append(self._readout.readings(responses, views.times_s[span]))
             first = span.stop
-        return readings
+        # Copying records is slow, and a live step has only one part.
+        return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, READING), *parts])
 
     def scores(self, grids: np.ndarray) -> np.ndarray:
         """Each view's own familiarity, with no tracker: (views, taught views), or (views, 1)."""

@@ -110,20 +110,34 @@ def _fire(
 ) -> None:
     """Fill in `codes`, `LANES` presentations at a time."""
     lobes, kc_count = thresholds.shape
-    by_cell = np.zeros((counts.shape[1], LANES), np.int16)
     fired = np.zeros(codes.shape[2] * WORD_BITS, np.uint64)
     for first in range(0, len(counts), LANES):
         lanes = min(LANES, len(counts) - first)
-        for lane in range(lanes):
-            row = counts[first + lane]
-            for cell in range(len(row)):
-                by_cell[cell, lane] = row[cell]
+        by_cell = _in_lanes(counts[first : first + lanes])
         for lobe in range(lobes):
             starts = claw_starts[lobe * kc_count :]
             for kc in range(kc_count):
                 fired[kc] = lanes_above(by_cell, cells, weights, starts[kc], starts[kc + 1], thresholds[lobe, kc])
             for lane in range(lanes):
                 _pack_lane(fired, np.uint64(lane), codes[first + lane, lobe])
+
+
+@njit(cache=True, nogil=True)
+def _in_lanes(counts: np.ndarray) -> np.ndarray:
+    """The transpose, as (cells, `LANES`) int16. It is made by log2(`LANES`) perfect shuffles, which vectorise."""
+    cards = np.zeros(LANES * counts.shape[1], counts.dtype)
+    given = counts.ravel()
+    for k in range(len(given)):
+        cards[k] = given[k]
+    shuffled = np.empty_like(cards)
+    half = len(cards) // 2
+    for _ in range(int(np.log2(LANES))):
+        lower = cards[half:]
+        for k in range(half):
+            shuffled[2 * k] = cards[k]
+            shuffled[2 * k + 1] = lower[k]
+        cards, shuffled = shuffled, cards
+    return cards.astype(np.int16).reshape(-1, LANES)
 
 
 @njit(cache=True, inline="always")
@@ -138,14 +152,18 @@ def _pack_lane(fired: np.ndarray, lane: np.uint64, code: np.ndarray) -> None:
 
 @njit(cache=True, nogil=True)
 def _tally(counts: np.ndarray, codes: np.ndarray, fan_out: np.ndarray, totals: np.ndarray) -> None:
-    sent = np.zeros(counts.shape[1], np.int64)
-    for row in counts:
-        for cell in range(len(row)):
-            sent[cell] += abs(row[cell])
+    sent = np.zeros(counts.shape[1], np.int32)
+    for presentation in range(len(counts)):
+        for cell in range(len(sent)):
+            sent[cell] += np.int32(abs(counts[presentation, cell]))
     for lobe, total in enumerate(totals):
         total.presentations += len(counts)
-        total.vpn_spikes += sent.sum()
-        total.claw_ops += (sent * fan_out[lobe]).sum()
+        vpn_spikes = claw_ops = 0
+        for cell in range(len(sent)):
+            vpn_spikes += sent[cell]
+            claw_ops += sent[cell] * fan_out[lobe, cell]
+        total.vpn_spikes += vpn_spikes
+        total.claw_ops += claw_ops
         for code in codes[:, lobe]:
             active = np.int64(0)
             for word in code:
