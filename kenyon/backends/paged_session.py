@@ -13,6 +13,7 @@ from encoders.processes.spike_encoder import PySpikeEncoder, SpikeEncoder
 from encoders.spiking.rates import RateCoded
 from kenyon.backends.selective import BATCH_VIEWS, Asked
 from kenyon.contents import Contents
+from lava_models.base.errors import BackendError
 from lava_models.kernels.counts import Counts
 from lava_models.kernels.packed import PackedNetwork
 from lava_models.processes.paged_body import NO_OUTPUT, PagedMushroomBody, PyPagedMushroomBody
@@ -32,7 +33,7 @@ READ_AHEAD = 32
 class PagedSession:
     """Each view is shown at every heading. If the session is `live`, a batch is a single view.
 
-    A page is fetched for the whole batch, and kept. A response can be read until the next batch is begun.
+    A page is fetched for the whole batch, and kept. A response can be read only until its batch ends.
     """
 
     def __init__(self, contents: Contents, network: PackedNetwork, *, live: bool) -> None:
@@ -45,6 +46,7 @@ class PagedSession:
         self._fetched = np.empty((self._batch * self._headings, output_count), np.uint16)
         self._is_fetched = np.zeros(output_count, bool)
         self._in_batch = False
+        self._batches_ended = 0
         self._awaited: deque[np.ndarray] = deque()
         _load_kernels(rates, contents, network)
 
@@ -69,7 +71,7 @@ class PagedSession:
         for first in range(0, len(grids), self._batch):
             batch = grids[first : first + self._batch]
             self._begin_batch(batch)
-            yield [Asked(shape, partial(self._outputs, view)) for view in range(len(batch))]
+            yield [Asked(shape, partial(self._outputs, self._batches_ended, view)) for view in range(len(batch))]
         self._end_batch()
 
     def counts(self) -> Counts:
@@ -99,8 +101,11 @@ class PagedSession:
             self._fetch(np.array([0]))  # Only an answer shows that the batch has been counted.
         self._request(np.empty(0, np.int64))
         self._in_batch = False
+        self._batches_ended += 1
 
-    def _outputs(self, view: int, chosen: np.ndarray) -> np.ndarray:
+    def _outputs(self, batch_number: int, view: int, chosen: np.ndarray) -> np.ndarray:
+        if batch_number != self._batches_ended:
+            raise BackendError("a response was read too late: on lava, it lasts only as long as its batch.")
         missing = chosen[~self._is_fetched[chosen]]
         if len(missing):
             self._fetch(self._with_likely(missing))
