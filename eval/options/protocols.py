@@ -25,6 +25,7 @@ from eval.options.groups import (
     SensorChoice,
     Simulation,
 )
+from eval.options.worlds import CameraChoice, WorldChoice
 from lava_models.base.errors import SettingError
 
 if TYPE_CHECKING:
@@ -108,11 +109,11 @@ class InputsOptions(BackendChoice, OpenLoop, PublicData):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FollowOptions(BackendChoice, EncoderChoice, Models, SensorChoice, RouteCount, Simulation, PublicData):
+class FollowOptions(BackendChoice, EncoderChoice, Models, CameraChoice, RouteCount, WorldChoice, PublicData):
     """Steering along whole tracks, in simulation."""
 
     protocol = "follow"
-    rules = (not_with("track", "data"),)
+    rules = (not_with("track", "data"), not_with("worlds", "data"), only_with("worlds", "second_sky"))
 
 
 @dataclass(frozen=True, kw_only=True)

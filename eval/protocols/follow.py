@@ -18,8 +18,10 @@ from eval.datasets.simulated import EVALUATION_WORLDS
 from eval.options.protocols import FollowOptions
 from eval.parallel import Progress, in_parallel
 from eval.sim import closed_loop
+from eval.sim.mesh.scenes import Site, mesh_files
 from eval.sim.ride import SECOND_RIDE
-from eval.sim.scenes import Scene, track_of
+from eval.sim.scenes import AnyScene, Scene, track_of
+from eval.sim.sensors import simulated_camera
 from eval.sim.track import Track
 from lava_models.base.errors import SettingError
 
@@ -53,7 +55,10 @@ class Carried:
 
 @dataclass(frozen=True)
 class Ride:
-    """One model along the track of index `track`. On the longest, a model that tracks is `carried` too."""
+    """One model along the track of index `track`. On the longest, a model that tracks is `carried` too.
+
+    `world` is the name of the mesh, if it rode in one.
+    """
 
     model: str
     sensor: Sensor
@@ -63,6 +68,7 @@ class Ride:
     memory_kb: float
     run: closed_loop.Run
     carried: Carried | None = None
+    world: str | None = None
 
     @property
     def synaptic_ops_per_step(self) -> float | None:
@@ -71,7 +77,10 @@ class Ride:
 
 @dataclass(frozen=True)
 class Total:
-    """All the rides of one model on one sensor. `km` is for one seed, and `resets` for all of them."""
+    """All the rides of one model on one sensor. `km` is for one seed, and `resets` for all of them.
+
+    `right_share` and `wrong_share` are those of a `closed_loop.Placing`, over all their views.
+    """
 
     model: str
     sensor: Sensor
@@ -82,6 +91,8 @@ class Total:
     error_sd_m: float
     kb_per_km: float
     synaptic_ops_per_step: float | None
+    right_share: float | None
+    wrong_share: float | None
     placed_share: float | None
     median_views_to_place: float | None
 
@@ -93,8 +104,12 @@ class FollowResults:
     rides: list[Ride]
     totals: list[Total]
     shortest: int
-    scene: Scene
+    scene: AnyScene
     seeds: list[int]
+
+
+Course = Track | Site
+"""A track that is still to be given a procedural world, or one that has a mesh."""
 
 
 class Outing(NamedTuple):
@@ -107,9 +122,11 @@ class Outing(NamedTuple):
 
 
 def run(options: FollowOptions, progress: Progress) -> FollowResults:
+    for sensor in options.sensors:
+        simulated_camera(sensor, options.camera)  # Refuses a wrong one before any ride starts.
     candidates = _candidates(options)
-    tracks = _tracks(options)
-    lengths_m = [track.length_m for track in tracks]
+    courses: Sequence[Course] = _sites(options) if options.worlds else _tracks(options)
+    lengths_m = [course.length_m for course in courses]
     shortest = int(np.argmin(lengths_m))
     seeds = options.seed_list(SEEDS)
 
@@ -117,7 +134,7 @@ def run(options: FollowOptions, progress: Progress) -> FollowResults:
     for candidate in candidates:
         beside = not options.models and candidate.name in BESIDE
         sensors = _sensors_beside(candidate, options) if beside else options.sensors
-        indices = [shortest] if beside else range(len(tracks))
+        indices = [shortest] if beside else range(len(courses))
         outings += [Outing(candidate, *choice) for choice in product(sensors, indices, seeds)]
 
     def cost(outing: Outing) -> float:
@@ -125,10 +142,10 @@ def run(options: FollowOptions, progress: Progress) -> FollowResults:
         return lengths_m[outing.track] * (SLOWER if slow else 1)
 
     outings.sort(key=cost, reverse=True)
-    rides = in_parallel([partial(_ride, options, tracks, outing) for outing in outings], progress)
+    rides = in_parallel([partial(_ride, options, courses, outing) for outing in outings], progress)
     names = [candidate.name for candidate in candidates]
     rides.sort(key=lambda ride: (names.index(ride.model), ride.track))
-    return FollowResults(rides, totals(rides), shortest, _scene(options, tracks, shortest, seeds[0]), seeds)
+    return FollowResults(rides, totals(rides), shortest, _scene(options, courses, shortest, seeds[0]), seeds)
 
 
 def totals(rides: list[Ride]) -> list[Total]:
@@ -143,6 +160,8 @@ def _total(rides: list[Ride]) -> Total:
     resets = sum(ride.run.resets for ride in rides)
     errors_m = [ride.run.mean_error_m for ride in rides]
     carried = [ride.carried for ride in rides if ride.carried]
+    placings = [ride.run.placing for ride in rides if ride.run.placing]
+    views = sum(placing.views for placing in placings)
     return Total(
         model=rides[0].model,
         sensor=rides[0].sensor,
@@ -153,6 +172,8 @@ def _total(rides: list[Ride]) -> Total:
         error_sd_m=float(np.std(errors_m, ddof=1)) if len(rides) > 1 else math.nan,
         kb_per_km=sum(ride.memory_kb for ride in rides) / km,
         synaptic_ops_per_step=_mean([ride.synaptic_ops_per_step for ride in rides]),
+        right_share=sum(placing.right for placing in placings) / views if views else None,
+        wrong_share=sum(placing.wrong for placing in placings) / views if views else None,
         placed_share=_mean([one.placed_share for one in carried]),
         median_views_to_place=_mean([one.median_views for one in carried]),
     )
@@ -187,15 +208,26 @@ def _tracks(options: FollowOptions) -> list[Track]:
     return [track.cut(options.length_m) for track in tracks] if options.length_m else tracks
 
 
-def _scene(options: FollowOptions, tracks: list[Track], index: int, seed: int) -> Scene:
-    return Scene.along(tracks[index], EVALUATION_WORLDS + WORLDS_PER_SEED * seed + index, options.sky)
+def _sites(options: FollowOptions) -> list[Site]:
+    meshes = mesh_files(options.worlds)[: options.routes]
+    if options.track and len(meshes) > 1:
+        raise SettingError("--track is the centre line of one world. With several, put NAME.csv beside each.")
+    return [Site.of(mesh, options.track, options.sky, options.second_sky, options.length_m) for mesh in meshes]
 
 
-def _ride(options: FollowOptions, tracks: list[Track], outing: Outing) -> Ride:
+def _scene(options: FollowOptions, courses: Sequence[Course], index: int, seed: int) -> AnyScene:
+    course = courses[index]
+    if isinstance(course, Site):
+        return course.scene()
+    return Scene.along(course, EVALUATION_WORLDS + WORLDS_PER_SEED * seed + index, options.sky)
+
+
+def _ride(options: FollowOptions, courses: Sequence[Course], outing: Outing) -> Ride:
     candidate, sensor, index, seed = outing
-    track = tracks[index]
-    scene = _scene(options, tracks, index, seed)
-    recording = scene.ride(sensor=sensor)
+    course = courses[index]
+    scene = _scene(options, courses, index, seed)
+    track = scene.track
+    recording = scene.ride(sensor=sensor, camera=options.camera)
     subject = candidate.subject(recording, recording.camera, seed)
     memory = subject.memory
     memory.add(recording, backend=subject.backend)
@@ -204,7 +236,7 @@ def _ride(options: FollowOptions, tracks: list[Track], outing: Outing) -> Ride:
     ride_seed = WORLDS_PER_SEED * seed + index
     steered = closed_loop.standard_ride(memory, scene.world, track, subject.backend, ride_seed, conditions)
     carried = None
-    if subject.tracks and track is max(tracks, key=lambda other: other.length_m):
+    if subject.tracks and course is max(courses, key=lambda other: other.length_m):
         carried = Carried(closed_loop.carried(memory, scene.world, track, subject.backend, seed, conditions))
     return Ride(
         model=candidate.name,
@@ -215,4 +247,5 @@ def _ride(options: FollowOptions, tracks: list[Track], outing: Outing) -> Ride:
         memory_kb=memory.size_in_bytes() / 1000,
         run=steered,
         carried=carried,
+        world=course.mesh.stem if isinstance(course, Site) else None,
     )

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from eval.reports.page import BLUE, ORANGE
-from eval.sim.render import Renderer
-from eval.sim.ride import OTHER_LIGHT
-from eval.sim.scenes import Scene
+from eval.sim.ride import SECOND_RIDE
+from eval.sim.scenes import AnyScene
+from eval.sim.sensors import open_renderer
 from eval.sim.track import Track
 
 ANIMATED_STEPS = 360
@@ -23,16 +23,16 @@ MAP_HEIGHT = 150
 PIXELS_PER_M = 14
 
 
-def animate_ride(scene: Scene, steps: np.ndarray) -> bytes:
+def animate_ride(scene: AnyScene, steps: np.ndarray) -> bytes:
     """The `steps` of a `closed_loop.Run` around the track's sharpest bend."""
     bend_m = scene.track.along_m[np.abs(np.gradient(scene.track.heading_rad)).argmax()]
     at_bend = int(np.abs(steps["along_m"] - bend_m).argmin())
     first = max(at_bend - ANIMATED_STEPS // 2, 0)
-    renderer = Renderer(scene.world, OTHER_LIGHT, WIDTH, VIEW_HEIGHT)
+    renderer = open_renderer(scene.world, scene.lit(SECOND_RIDE).light, WIDTH, VIEW_HEIGHT)
     pictures = []
     for index in range(first, min(first + ANIMATED_STEPS, len(steps)), STEPS_PER_PICTURE):
         picture = Image.new("RGB", (WIDTH, VIEW_HEIGHT + MAP_HEIGHT))
-        picture.paste(_around(renderer, steps[index]))
+        picture.paste(_in_greys(renderer.render(_pose(scene.track, steps[index]))))
         picture.paste(_from_above(scene.track, steps[max(index - TRAIL_STEPS, 0) : index + 1]), (0, VIEW_HEIGHT))
         pictures.append(picture)
     gif = io.BytesIO()
@@ -40,9 +40,12 @@ def animate_ride(scene: Scene, steps: np.ndarray) -> bytes:
     return gif.getvalue()
 
 
-def _around(renderer: Renderer, step: np.void) -> Image.Image:
-    """In 32 greys, which keeps the file small."""
-    radiance = renderer.render(np.array([step["east_m"], step["north_m"], step["heading_rad"]]))
+def _pose(track: Track, step: np.void) -> np.ndarray:
+    return track.at_height(np.array([step["east_m"], step["north_m"], step["heading_rad"]]), step["along_m"])
+
+
+def _in_greys(radiance: np.ndarray) -> Image.Image:
+    """Only 32 of them, which keeps the file small."""
     return Image.fromarray((np.clip(np.sqrt(radiance), 0, 1) * 31).astype(np.uint8) * 8)
 
 

@@ -4,29 +4,47 @@ from __future__ import annotations
 
 from matplotlib.figure import Figure
 
-from eval.protocols.follow import FollowResults, Ride, Total
+from eval.protocols.follow import FollowResults, Ride, Total, totals
 from eval.reports.animation import animate_ride
 from eval.reports.page import BLUE, Report, new_figure
 from eval.reports.tables import Row, measured, nested
 from eval.reports.write_up import WriteUp
 from eval.sim import closed_loop as loop
 from eval.sim.maps import draw_map
-from eval.sim.scenes import Scene
+from eval.sim.scenes import AnyScene
 
 KEYS = ("sensor", "model")
 RESETS_APART_M = 6
+RIGHT = "on route, right"
+WRONG = "on route, wrong"
 
 
 def write_up(results: FollowResults) -> WriteUp:
     summary = [_total_row(total) for total in results.totals]
     rides = [_ride_row(ride) for ride in results.rides]
+    worlds = _world_rows(results.rides)
     headline = {
         "resets_per_km": nested(summary, KEYS, "resets per km"),
         "mean_error_m": nested(summary, KEYS, "mean error (m)"),
         "kb_per_km": nested(summary, KEYS, "kB per km"),
+        "on_route_right": nested(summary, KEYS, RIGHT),
+        "on_route_wrong": nested(summary, KEYS, WRONG),
         "placed_again": nested(summary, KEYS, "placed again"),
     }
-    return WriteUp(headline, _page(results, summary, rides), results.seeds, {"models": summary, "rides": rides})
+    tables = {"models": summary, "rides": rides}
+    if worlds:
+        tables["worlds"] = worlds
+    return WriteUp(headline, _page(results, summary, worlds, rides), results.seeds, tables)
+
+
+def _world_rows(rides: list[Ride]) -> list[Row]:
+    """The totals in each mesh."""
+    meshes = {ride.track: ride.world for ride in rides if ride.world}
+    rows = []
+    for track, name in sorted(meshes.items()):
+        its_rides = [ride for ride in rides if ride.track == track]
+        rows += [{"world": name, **_total_row(total)} for total in totals(its_rides)]
+    return rows
 
 
 def _total_row(total: Total) -> Row:
@@ -40,6 +58,8 @@ def _total_row(total: Total) -> Row:
             "mean error (m)": total.mean_error_m,
             "error sd over rides": total.error_sd_m,
             "kB per km": total.kb_per_km,
+            RIGHT: total.right_share,
+            WRONG: total.wrong_share,
             "synaptic ops per step": total.synaptic_ops_per_step,
             "placed again": total.placed_share,
             "median views to place": total.median_views_to_place,
@@ -52,6 +72,7 @@ def _ride_row(ride: Ride) -> Row:
         "model": ride.model,
         "sensor": ride.sensor,
         "track": ride.track,
+        "world": ride.world,
         "seed": ride.seed,
         "km": ride.km,
         "resets": ride.run.resets,
@@ -59,13 +80,16 @@ def _ride_row(ride: Ride) -> Row:
         "kB": ride.memory_kb,
         "synaptic ops per step": ride.synaptic_ops_per_step,
     }
+    if placing := ride.run.placing:
+        row[RIGHT] = placing.right / placing.views
+        row[WRONG] = placing.wrong / placing.views
     if ride.carried:
         row["placed again"] = ride.carried.placed_share
         row["median views to place"] = ride.carried.median_views
     return measured(row)
 
 
-def _page(results: FollowResults, summary: list[Row], rides: list[Row]) -> Report:
+def _page(results: FollowResults, summary: list[Row], worlds: list[Row], rides: list[Row]) -> Report:
     report = Report(
         "Following routes in closed loop",
         "A simulated agent is taught a track once, and then steers by turn_deg alone: "
@@ -73,10 +97,15 @@ def _page(results: FollowResults, summary: list[Row], rides: list[Row]) -> Repor
         f"each step turns by {loop.GAIN} x turn_deg, "
         f"plus noise of {loop.TURN_NOISE_RAD} rad and a bias of {loop.TURN_BIAS_RAD} rad. "
         f"It starts {loop.START_OFFSET_M} m off, in other light, with a tilted camera and more noise. "
-        f"Straying {loop.RESET_M} m is a reset.",
+        f"Straying {loop.RESET_M} m is a reset. "
+        f"'{RIGHT}' is the share of views that are on_route and within {loop.PLACED_M:g} m of the truth, "
+        f"and '{WRONG}' the share that are on_route and further off.",
         _tiles(results.totals),
     )
     report.table("follow", summary)
+    if worlds:
+        report.section("Each world")
+        report.table("worlds", worlds)
     report.section(
         "Carried elsewhere",
         f"'placed again' is the share of {loop.CARRIES} trials on the longest track "
@@ -110,7 +139,7 @@ def _tiles(totals: list[Total]) -> list[tuple[str, str]]:
     return tiles
 
 
-def _map(scene: Scene, rides: list[Ride]) -> Figure:
+def _map(scene: AnyScene, rides: list[Ride]) -> Figure:
     figure, axes = new_figure(height=6)
     draw_map(axes, scene)
     first = rides[0]

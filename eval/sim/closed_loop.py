@@ -10,8 +10,8 @@ import numpy as np
 
 from eval.sim.eye import Eye, open_eye
 from eval.sim.ride import SECOND_RIDE, Conditions
+from eval.sim.sensors import AnyWorld
 from eval.sim.track import Track
-from eval.sim.world import World
 from kenyon import Memory
 from kenyon.follower import Follower
 from lava_models.kernels.counts import Counts
@@ -56,12 +56,21 @@ class _Belief(NamedTuple):
     turn_deg: float = 0.0
 
 
+class Placing(NamedTuple):
+    """Of so many `views`, how many were `on_route` and within `PLACED_M` of the truth, or `on_route` and further."""
+
+    views: int
+    right: int
+    wrong: int
+
+
 @dataclass(frozen=True)
 class Run:
-    """`steps` is an array of `STEP`."""
+    """`steps` is an array of `STEP`. `placing` is None for a model that gave no place."""
 
     steps: np.ndarray
     counts: Counts | None
+    placing: Placing | None = None
 
     @property
     def resets(self) -> int:
@@ -74,7 +83,7 @@ class Run:
 
 def standard_ride(
     memory: Memory,
-    world: World,
+    world: AnyWorld,
     track: Track,
     backend: str | None = None,
     seed: int = 0,
@@ -89,7 +98,9 @@ def standard_ride(
     pose = track.pose(0.0, START_OFFSET_M)
     eye.place(pose)
     furthest_m = 0.0
+    along_m = 0.0
     belief = _Belief()
+    seen = []
     steps = []
     with memory.follow(backend) as follower:
         while furthest_m < track.length_m - 2 * STEP_M:
@@ -97,6 +108,7 @@ def standard_ride(
             for reading in _readings(follower, eye, pose):
                 belief = _Belief(reading.confidence, reading.place, reading.turn_deg)
                 turn_deg = reading.turn_deg
+                seen.append((reading, along_m))
             pose = _stepped(pose, turn_deg, rng)
             along_m, left_m = track.locate(pose[:2], furthest_m)
             # An agent that has turned round is off the route too, or the ride would never end.
@@ -104,16 +116,18 @@ def standard_ride(
             furthest_m = max(furthest_m, along_m)
             east_m, north_m, heading_rad = pose
             steps.append(Step(east_m, north_m, heading_rad, along_m, left_m, *belief, reset))
+            pose = track.at_height(pose, along_m)
             if reset:
                 furthest_m += STEP_M
+                along_m = furthest_m
                 pose = track.pose(furthest_m)
                 eye.place(pose)
-        return Run(np.array(steps, STEP), follower.counts())
+        return Run(np.array(steps, STEP), follower.counts(), _placing(seen))
 
 
 def carried(
     memory: Memory,
-    world: World,
+    world: AnyWorld,
     track: Track,
     backend: str | None = None,
     seed: int = 0,
@@ -137,9 +151,10 @@ def carried(
     return views_needed
 
 
-def _eye_for(memory: Memory, world: World, conditions: Conditions, seed: int) -> Eye:
+def _eye_for(memory: Memory, world: AnyWorld, conditions: Conditions, seed: int) -> Eye:
     """Its seed is not the agent's, nor the 0 of the taught ride."""
-    return open_eye(world, replace(conditions, seed=seed + 1), memory.contents.view_settings.sensor)
+    contents = memory.contents
+    return open_eye(world, replace(conditions, seed=seed + 1), contents.view_settings.sensor, contents.camera)
 
 
 def _readings(follower: Follower, eye: Eye, pose: np.ndarray) -> list[np.record]:
@@ -148,7 +163,7 @@ def _readings(follower: Follower, eye: Eye, pose: np.ndarray) -> list[np.record]
 
 
 def _stepped(pose: np.ndarray, turn_deg: float, rng: np.random.Generator) -> np.ndarray:
-    east_m, north_m, heading_rad = pose
+    east_m, north_m, heading_rad = pose[:3]
     heading_rad = heading_rad + GAIN * math.radians(turn_deg) + rng.normal(TURN_BIAS_RAD, TURN_NOISE_RAD)
     step_m = STEP_M * rng.uniform(1 - STEP_SPREAD, 1 + STEP_SPREAD)
     return np.array([east_m + step_m * math.cos(heading_rad), north_m + step_m * math.sin(heading_rad), heading_rad])
@@ -162,6 +177,15 @@ def _short_walk(track: Track, rng: np.random.Generator) -> tuple[np.ndarray, np.
     poses = track.pose(along_m, left_m=rng.uniform(-START_OFFSET_M, START_OFFSET_M))
     poses[:, 2] += rng.normal(0, TURN_NOISE_RAD, len(poses))
     return along_m, poses
+
+
+def _placing(seen: list[tuple[np.record, float]]) -> Placing | None:
+    """From each reading, and how far along the track it was taken."""
+    if all(reading.place < 0 for reading, _ in seen):
+        return None
+    on_route = sum(bool(reading.on_route) for reading, _ in seen)
+    right = sum(bool(_is_placed(reading, true_m)) for reading, true_m in seen)
+    return Placing(len(seen), right, on_route - right)
 
 
 def _is_placed(reading: np.record, true_m: float) -> bool:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
+from encoders.optics.camera import Camera
 from encoders.optics.views import Sensor
 from eval.sim.recording import event_camera, frame_camera
 from eval.sim.ride import TICK_US, TICKS_PER_VIEW, Conditions, wander
-from eval.sim.world import World
+from eval.sim.sensors import AnyWorld, simulated_camera
 
 SHAKE_REPEATS_AFTER_STEPS = 4096
 SHAKE_OVER_STEPS = 1.5
 
 
 class FrameEye:
-    def __init__(self, world: World, conditions: Conditions) -> None:
-        self._camera = frame_camera(world, conditions)
+    def __init__(self, world: AnyWorld, conditions: Conditions, camera: Camera) -> None:
+        self._camera = frame_camera(world, conditions, camera)
         self._tilt_rad = _Shake(conditions)
         self._step = 0
 
@@ -29,8 +30,8 @@ class FrameEye:
 
 
 class EventEye:
-    def __init__(self, world: World, conditions: Conditions) -> None:
-        self._camera = event_camera(world, conditions)
+    def __init__(self, world: AnyWorld, conditions: Conditions, camera: Camera) -> None:
+        self._camera = event_camera(world, conditions, camera)
         self._tilt_rad = _Shake(conditions)
         self._step = 0
         self._pose = np.zeros(3)
@@ -56,8 +57,9 @@ class EventEye:
 Eye = FrameEye | EventEye
 
 
-def open_eye(world: World, conditions: Conditions, sensor: Sensor) -> Eye:
-    return EventEye(world, conditions) if sensor == "events" else FrameEye(world, conditions)
+def open_eye(world: AnyWorld, conditions: Conditions, sensor: Sensor, camera: Camera | None = None) -> Eye:
+    kind = EventEye if sensor == "events" else FrameEye
+    return kind(world, conditions, simulated_camera(sensor, camera))
 
 
 class _Shake:

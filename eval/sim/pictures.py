@@ -25,6 +25,16 @@ def read_radiance(path: str | os.PathLike[str]) -> np.ndarray:
     return np.clip(radiance / white, DARKEST, 1)
 
 
+def read_dome(path: str | os.PathLike[str]) -> np.ndarray:
+    """A sky as dark or as bright as its picture shows it. An `.hdr` file has no white, so it is scaled."""
+    path = Path(path)
+    if path.suffix.lower() == ".hdr":
+        return read_radiance(path)
+    image = read_image(path)
+    white = {np.dtype(np.uint8): 255, np.dtype(np.float32): 1}.get(image.dtype, 65535)
+    return np.clip(grey(image) / white, 0, 1) ** GAMMA
+
+
 def _read_hdr(path: Path) -> np.ndarray:
     """(height, width, 3) in linear RGB."""
     import av

@@ -6,15 +6,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from encoders.optics.camera import NAVDATASET, Camera
+from encoders.optics.camera import Camera, CameraLike
 from encoders.optics.views import Sensor
 from encoders.positions.geodesy import to_degrees
 from encoders.recording import FIX, IMAGES, Frame, Recording, Wanted, every
 from eval.sim.ride import TICK_US, TICKS_PER_VIEW, Conditions, Ride
-from eval.sim.sensors import EVENT_NOISE_HZ, FRAME_COLUMNS, FRAME_NOISE, FRAME_ROWS, EventCamera, FrameCamera
-from eval.sim.world import World
+from eval.sim.sensors import (
+    EVENT_NOISE_HZ,
+    FRAME_NOISE,
+    AnyWorld,
+    EventCamera,
+    FrameCamera,
+    forward_deg_of,
+    simulated_camera,
+)
 
-CAMERAS: dict[Sensor, Camera] = {"events": NAVDATASET, "frames": Camera("panorama", size=(FRAME_COLUMNS, FRAME_ROWS))}
 EPOCH_US = 1_700_000_000 * 10**6
 """When every ride starts, in Unix time."""
 ORIGIN_DEG = (52.0, 4.37)
@@ -23,39 +29,45 @@ TICKS_PER_FIX = 8
 FIX_ACCURACY_M = 0.01
 
 
-def event_camera(world: World, conditions: Conditions) -> EventCamera:
-    return EventCamera(world, conditions.light, noise_hz=EVENT_NOISE_HZ * conditions.noise, seed=conditions.seed)
+def event_camera(world: AnyWorld, conditions: Conditions, camera: Camera) -> EventCamera:
+    return EventCamera(
+        world, conditions.light, camera, noise_hz=EVENT_NOISE_HZ * conditions.noise, seed=conditions.seed
+    )
 
 
-def frame_camera(world: World, conditions: Conditions) -> FrameCamera:
-    return FrameCamera(world, conditions.light, FRAME_NOISE * conditions.noise, conditions.seed)
+def frame_camera(world: AnyWorld, conditions: Conditions, camera: Camera) -> FrameCamera:
+    return FrameCamera(
+        world, conditions.light, FRAME_NOISE * conditions.noise, conditions.seed, forward_deg=forward_deg_of(camera)
+    )
 
 
 class SimulatedRecording(Recording):
-    """Events through the mirror, or a panorama every 100 ms, with GNSS fixes at 5 Hz."""
+    """Events, or a frame every 100 ms, with GNSS fixes at 5 Hz. The camera sees all round unless one is given."""
 
     format = "a simulation"
 
-    def __init__(self, world: World, ride: Ride, sensor: Sensor = "events") -> None:
+    def __init__(
+        self, world: AnyWorld, ride: Ride, sensor: Sensor = "events", camera: CameraLike | None = None
+    ) -> None:
         super().__init__("the simulated ride")
         self.world = world
         self.ride = ride
         self.sensor = sensor
-        self.camera = CAMERAS[sensor]
+        self.camera: Camera = simulated_camera(sensor, camera)
         self.size = self.camera.size
         self.frame_streams = [IMAGES] if sensor == "frames" else []
 
     def events(self) -> Iterator[np.ndarray]:
         if self.sensor != "events":
             return
-        camera = event_camera(self.world, self.ride.conditions)
+        camera = event_camera(self.world, self.ride.conditions, self.camera)
         for tick in self._ticks(1):
             yield camera.advance(EPOCH_US + tick * TICK_US, self.ride.poses[tick], self.ride.tilts_rad[tick])
 
     def frames(self, wanted: Wanted = every, stream: str = IMAGES) -> Iterator[Frame]:
         if self.sensor != "frames":
             return
-        camera = frame_camera(self.world, self.ride.conditions)
+        camera = frame_camera(self.world, self.ride.conditions, self.camera)
         for tick in self._ticks(TICKS_PER_VIEW):
             # Every frame is captured, so that its noise does not depend on which others are wanted.
             image = camera.capture(self.ride.poses[tick], self.ride.tilts_rad[tick])

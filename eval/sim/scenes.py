@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from encoders.optics.camera import CameraLike
 from encoders.optics.views import Sensor
 from encoders.positions.files import Positions, read_tracks
 from eval.sim.pictures import read_radiance
 from eval.sim.recording import SimulatedRecording
 from eval.sim.ride import FIRST_RIDE, SECOND_RIDE, Conditions, Ride
+from eval.sim.sensors import AnyWorld
 from eval.sim.track import Track
 from eval.sim.world import World
 from lava_models.base.errors import SettingError
@@ -20,8 +23,24 @@ DETOUR = (0.55, 0.8, 30.0)
 """From 55% to 80% of the track, and up to 30 m to its left."""
 
 
+class AnyScene(ABC):
+    """A track in a procedural world, or in a mesh."""
+
+    track: Track
+    world: AnyWorld
+
+    @abstractmethod
+    def lit(self, conditions: Conditions) -> Conditions:
+        """These conditions under this scene's sky."""
+
+    def ride(
+        self, conditions: Conditions = FIRST_RIDE, sensor: Sensor = "events", camera: CameraLike | None = None
+    ) -> SimulatedRecording:
+        return SimulatedRecording(self.world, Ride(self.track, self.lit(conditions)), sensor, camera)
+
+
 @dataclass(frozen=True)
-class Scene:
+class Scene(AnyScene):
     """`sky` is the radiance of a photograph from zenith to horizon, which every ride then has overhead."""
 
     track: Track
@@ -38,11 +57,7 @@ class Scene:
         return cls(track, World.along(track, seed, keep_clear_m=detour_m), overhead)
 
     def lit(self, conditions: Conditions) -> Conditions:
-        """These conditions under this scene's sky."""
         return replace(conditions, light=replace(conditions.light, sky=self.sky))
-
-    def ride(self, conditions: Conditions = FIRST_RIDE, sensor: Sensor = "events") -> SimulatedRecording:
-        return SimulatedRecording(self.world, Ride(self.track, self.lit(conditions)), sensor)
 
 
 def second_ride(detour: bool) -> Conditions:

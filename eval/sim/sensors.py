@@ -1,19 +1,28 @@
-"""Simulated cameras: noisy panoramic frames, and an event camera behind a mirror."""
+"""Simulated cameras: noisy frames and events, either all round or forward."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from encoders.events.array import EVENT
-from encoders.optics.camera import NAVDATASET, Camera, Mirror
+from encoders.optics.camera import NAVDATASET, Camera, CameraLike, Mirror, parse_camera
+from encoders.optics.views import Sensor
+from eval.sim.mesh.renderer import MeshRenderer
+from eval.sim.mesh.world import MeshWorld
 from eval.sim.render import LEVEL, Light, Renderer, Tilt
 from eval.sim.world import World
+from lava_models.base.errors import SettingError
+
+AnyWorld = World | MeshWorld
 
 FRAME_COLUMNS = 180
 FRAME_ROWS = 24
+FORWARD_SIZE = (96, 54)
+"""Of frames and of events. At 90 degrees wide, it sees about as far up and down as a panorama."""
 FRAME_NOISE = 0.01
 """A standard deviation, as a share of white."""
 WHITE_RADIANCE = 1.5
@@ -30,14 +39,54 @@ EVENT_NOISE_HZ = 0.5
 HOT_PIXEL_HZ = 300
 NOISE_ON_SHARE = 0.7
 
+CAMERAS: dict[Sensor, Camera] = {"events": NAVDATASET, "frames": Camera("panorama", size=(FRAME_COLUMNS, FRAME_ROWS))}
+"""Each sensor's camera, unless it looks forward."""
+
+
+def simulated_camera(sensor: Sensor, wanted: CameraLike | None = None) -> Camera:
+    """The `wanted` camera with its size. One that cannot be simulated for this sensor is refused."""
+    usual = CAMERAS[sensor]
+    camera = usual if wanted is None else parse_camera(wanted)
+    if camera in (usual, replace(usual, size=None)):
+        return usual
+    if camera.kind == "forward" and camera.fov_deg and camera.size in (None, FORWARD_SIZE):
+        return replace(camera, size=FORWARD_SIZE)
+    all_round = "navdataset" if sensor == "events" else "panorama"
+    raise SettingError(
+        f"simulated {sensor} need the camera {all_round} or forward:FOV (as in forward:90), not {wanted}."
+    )
+
+
+def forward_deg_of(camera: Camera) -> float | None:
+    """None for a camera that sees all round."""
+    return camera.fov_deg if camera.kind == "forward" else None
+
+
+def open_renderer(
+    world: AnyWorld, light: Light, columns: int, rows: int, forward_deg: float | None = None
+) -> Renderer | MeshRenderer:
+    if isinstance(world, MeshWorld):
+        return MeshRenderer(world, light, columns, rows, forward_deg)
+    return Renderer(world, light, columns, rows, forward_deg)
+
 
 class FrameCamera:
-    """Panoramas of 180 columns and 8 bits, each pixel the mean of four rays, with a gamma of 2 and noise."""
+    """Frames of 8 bits, each pixel the mean of four rays, with a gamma of 2 and noise.
+
+    They are panoramas of 180 columns and `rows`, unless `forward_deg` gives the width of a forward camera.
+    """
 
     def __init__(
-        self, world: World, light: Light, noise: float = FRAME_NOISE, seed: int = 0, rows: int = FRAME_ROWS
+        self,
+        world: AnyWorld,
+        light: Light,
+        noise: float = FRAME_NOISE,
+        seed: int = 0,
+        rows: int = FRAME_ROWS,
+        forward_deg: float | None = None,
     ) -> None:
-        self._renderer = Renderer(world, light, 2 * FRAME_COLUMNS, 2 * rows)
+        width, height = FORWARD_SIZE if forward_deg else (FRAME_COLUMNS, rows)
+        self._renderer = open_renderer(world, light, 2 * width, 2 * height, forward_deg)
         self._noise = noise
         self._rng = np.random.default_rng(seed)
 
@@ -62,7 +111,7 @@ class _Firings(NamedTuple):
 
 
 class EventCamera:
-    """A DAVIS behind a mirror. A pixel fires when its log radiance has moved by its own threshold.
+    """A DAVIS, behind a mirror or looking forward. A pixel fires when its log radiance has moved by its own threshold.
 
     Thresholds differ by `mismatch` between pixels and polarities. Every pixel also fires at random
     at `noise_hz`, and a few hot ones at 300 Hz. `sensor_seed` picks the chip and `seed` the noise.
@@ -70,7 +119,7 @@ class EventCamera:
 
     def __init__(
         self,
-        world: World,
+        world: AnyWorld,
         light: Light,
         camera: Camera = NAVDATASET,
         *,
@@ -81,22 +130,26 @@ class EventCamera:
         sensor_seed: int = 0,
         seed: int = 0,
     ) -> None:
-        assert camera.mirror and camera.size
+        assert camera.size
         self.camera = camera
         self._noise_hz = noise_hz
         self._rng = np.random.default_rng(seed)
-        self._renderer = Renderer(world, light, EVENT_RAY_COLUMNS, EVENT_RAY_ROWS)
         self._width, height = camera.size
         self._pixel_count = self._width * height
-        self._ring_pixels = np.flatnonzero(camera.cells(1, 1) == 0)
-        y, x = np.divmod(self._ring_pixels, self._width)
-        self._rays_of_pixels = _rays_of_pixels(camera.mirror, x, y)
+        self._lit_pixels = np.flatnonzero(camera.cells(1, 1) == 0)
+        y, x = np.divmod(self._lit_pixels, self._width)
+        if camera.mirror:
+            self._renderer = open_renderer(world, light, EVENT_RAY_COLUMNS, EVENT_RAY_ROWS)
+            self._rays_of_pixels = _rays_of_pixels(camera.mirror, x, y)
+        else:
+            self._renderer = open_renderer(world, light, 2 * self._width, 2 * height, camera.fov_deg)
+            self._rays_of_pixels = (2 * x + (SUBPIXEL_X > 0)) * 2 * height + 2 * y + (SUBPIXEL_Y > 0)
         chip = np.random.default_rng(sensor_seed)
-        thresholds = threshold * np.exp(mismatch * chip.standard_normal((len(self._ring_pixels), 2)))
+        thresholds = threshold * np.exp(mismatch * chip.standard_normal((len(self._lit_pixels), 2)))
         self._off_thresholds, self._on_thresholds = np.ascontiguousarray(thresholds.T)
         self._hot_pixels = chip.choice(self._pixel_count, hot_pixels, replace=False)
         self._last: _Exposure | None = None
-        self._memorised = np.zeros(len(self._ring_pixels))
+        self._memorised = np.zeros(len(self._lit_pixels))
 
     def restart(self, time_us: int, pose: np.ndarray, tilt_rad: Tilt = LEVEL) -> None:
         """Jump to a pose without any events."""
@@ -126,10 +179,10 @@ class EventCamera:
         return _Exposure(time_us, np.log(rays[self._rays_of_pixels].mean(axis=0) + DARK_CURRENT))
 
     def _signal(self, before: _Exposure, now: _Exposure) -> _Firings:
-        on_ring, moment, on = threshold_crossings(
+        lit, moment, on = threshold_crossings(
             before.log_radiance, now.log_radiance, self._memorised, self._off_thresholds, self._on_thresholds
         )
-        return _Firings(self._ring_pixels[on_ring], moment, on)
+        return _Firings(self._lit_pixels[lit], moment, on)
 
     def _noise(self, span_s: float) -> _Firings:
         rng = self._rng

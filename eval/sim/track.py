@@ -30,6 +30,7 @@ class Track:
     """A smooth line in metres east and north, sampled every `SPACING_M`. Headings run anticlockwise from east.
 
     Corners are rounded over `smooth_m`, as a vehicle takes them, which also irons out GNSS jitter.
+    Points may have a third number, their height. Lengths are still measured on the level.
     """
 
     def __init__(self, points_m: np.ndarray, smooth_m: float = 4.0) -> None:
@@ -38,7 +39,9 @@ class Track:
         margin = int(FILTER_REACH * smooth_m / SPACING_M)
         padded = np.pad(even, ((margin, margin), (0, 0)), mode="reflect", reflect_type="odd")
         smooth = gaussian_filter1d(padded, smooth_m / SPACING_M, axis=0)
-        self.points_m = _resample(smooth[margin:-margin])
+        self._line_m = _resample(smooth[margin:-margin])
+        self.points_m = self._line_m[:, :2]
+        self.heights_m = self._line_m[:, 2] if self._line_m.shape[1] > 2 else None
         self.along_m = np.arange(len(self.points_m)) * SPACING_M
         self.length_m = float(self.along_m[-1])
         east, north = np.gradient(self.points_m, axis=0).T
@@ -63,14 +66,24 @@ class Track:
         """The first `length_m` metres."""
         points = int(length_m / SPACING_M) + 1
         lost = 2  # A new track is resampled twice, and loses its last point each time.
-        return Track(self.points_m[: points + lost], smooth_m=SPACING_M)
+        return Track(self._line_m[: points + lost], smooth_m=SPACING_M)
 
     def pose(self, along_m: np.ndarray | float, left_m: np.ndarray | float = 0.0) -> np.ndarray:
-        """(..., 3): east, north and heading of points `left_m` beside the track."""
+        """(..., 3): east, north and heading of points `left_m` beside the track.
+
+        A track with heights adds its own as a fourth, which tells a bridge from the road beneath it.
+        """
         east_m = np.interp(along_m, self.along_m, self.points_m[:, 0])
         north_m = np.interp(along_m, self.along_m, self.points_m[:, 1])
         heading = np.interp(along_m, self.along_m, self.heading_rad)
-        return np.stack([east_m - left_m * np.sin(heading), north_m + left_m * np.cos(heading), heading], axis=-1)
+        parts = [east_m - left_m * np.sin(heading), north_m + left_m * np.cos(heading), heading]
+        if self.heights_m is not None:
+            parts.append(np.interp(along_m, self.along_m, self.heights_m))
+        return np.stack(parts, axis=-1)
+
+    def at_height(self, pose: np.ndarray, along_m: float) -> np.ndarray:
+        """East, north and heading as a pose of this track: with its height at `along_m`, if it has heights."""
+        return pose if self.heights_m is None else np.append(pose, np.interp(along_m, self.along_m, self.heights_m))
 
     def locate(self, point_m: np.ndarray, near_m: float, reach_m: float = 5.0) -> tuple[float, float]:
         """Metres along, and to the left of, the track, within `reach_m` of a known place."""
@@ -91,7 +104,7 @@ def distances_along(points_m: np.ndarray) -> np.ndarray:
 
 
 def _resample(points_m: np.ndarray) -> np.ndarray:
-    along_m = distances_along(points_m)
+    along_m = distances_along(points_m[:, :2])
     length_m = along_m[-1]
     if not MIN_LENGTH_M <= length_m <= MAX_LENGTH_M:
         raise SettingError(

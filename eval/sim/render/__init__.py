@@ -1,4 +1,4 @@
-"""A panoramic renderer: `rays` finds what each pixel sees, and `surfaces` and `sky` how bright that is."""
+"""Renders a procedural world: `rays` finds what each pixel sees, and `surfaces` and `sky` how bright that is."""
 
 from __future__ import annotations
 
@@ -6,15 +6,14 @@ import math
 
 import numpy as np
 
-from eval.sim.render.rays import SIGHT_M, aim_panorama, cast
+from eval.sim.lens import BOTTOM_DEG, TOP_DEG, Lens, lens_of
+from eval.sim.render.rays import SIGHT_M, aim, cast
 from eval.sim.render.sky import Light, sky_radiance
 from eval.sim.render.surfaces import make_texture, shade
 from eval.sim.world import World
 
 __all__ = ["BOTTOM_DEG", "LEVEL", "TOP_DEG", "Light", "Renderer", "Tilt"]
 
-TOP_DEG = 42.0
-BOTTOM_DEG = -18.0
 CULL_EVERY_M = 10
 CULL_MARGIN_M = 35
 """Covers the way to the next culling, and the length of a wall, which is culled by where it starts."""
@@ -25,17 +24,22 @@ LEVEL = (0.0, 0.0)
 
 
 class Renderer:
-    """Renders linear radiance; ahead is in the middle column, and left is on the left."""
+    """Renders linear radiance; ahead is in the middle column, and left is on the left.
 
-    def __init__(self, world: World, light: Light, columns: int = 360, rows: int = 48) -> None:
+    The view is a panorama, unless `forward_deg` gives the width of a forward camera.
+    """
+
+    def __init__(
+        self, world: World, light: Light, columns: int = 360, rows: int = 48, forward_deg: float | None = None
+    ) -> None:
         self.world = world
         self.light = light
         self.shape = (rows, columns)
-        elevation_deg = TOP_DEG - (np.arange(rows) + 0.5) * (TOP_DEG - BOTTOM_DEG) / rows
-        self._row_slopes = np.tan(np.radians(elevation_deg)).astype(np.float32)
-        self._pixel_rad = math.radians(TOP_DEG - BOTTOM_DEG) / rows
+        self._lens = lens_of(columns, rows, forward_deg)
+        self._wraps = forward_deg is None
         self._texture = make_texture(world.seed)
-        self._sky = sky_radiance(light, elevation_deg)
+        self._sky = sky_radiance(light, self._lens.elevation_deg)
+        self._sky_rows = _nearest_rows(self._lens)
         self._sun = light.towards_sun
         self._culled_at_m = [math.inf, math.inf]
         self._solids = world.solids
@@ -47,9 +51,12 @@ class Renderer:
         if math.dist((east_m, north_m), self._culled_at_m) > CULL_EVERY_M:
             self._cull(pose[:2])
         pitch_rad, roll_rad = tilt_rad
-        rays = aim_panorama(east_m, north_m, heading_rad, pitch_rad, roll_rad, self.shape[1], self._row_slopes)
+        lens = self._lens
+        rays = aim(east_m, north_m, heading_rad, pitch_rad, roll_rad, lens.left_rad, lens.slope, self._wraps)
         hits = cast(rays, self._solids, self._walls)
-        image = shade(rays, hits, self._solids, self._walls, self._texture, self._sky, self._sun, self._pixel_rad)
+        image = shade(
+            rays, hits, self._solids, self._walls, self._texture, self._sky, self._sky_rows, self._sun, lens.pixel_rad
+        )
         return image.T * np.float32(self.light.brightness)
 
     def _cull(self, position_m: np.ndarray) -> None:
@@ -57,6 +64,13 @@ class Renderer:
         self._culled_at_m = position_m.tolist()
         self._solids = _nearest_first(self.world.solids, position_m)
         self._walls = _nearest_first(self.world.walls, position_m)
+
+
+def _nearest_rows(lens: Lens) -> np.ndarray:
+    """For each ray, the row that has its elevation straight ahead. A flat picture's rows sink towards its sides."""
+    rows = np.arange(len(lens.elevation_deg))
+    depression_deg = -np.degrees(np.arctan(lens.slope))
+    return np.rint(np.interp(depression_deg, -lens.elevation_deg, rows)).astype(np.uint16)
 
 
 def _nearest_first(things: np.ndarray, position_m: np.ndarray) -> np.ndarray:

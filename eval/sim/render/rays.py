@@ -27,6 +27,7 @@ class Rays(NamedTuple):
 
     bearing_rad, east, north: each column's direction, anticlockwise from east and as a unit vector.
     slope: each pixel's rise per metre of range.
+    wraps: whether the columns go evenly all the way round, clockwise from straight behind.
     """
 
     from_east_m: float
@@ -36,6 +37,7 @@ class Rays(NamedTuple):
     east: np.ndarray
     north: np.ndarray
     slope: np.ndarray
+    wraps: bool
 
 
 class Hits(NamedTuple):
@@ -46,26 +48,26 @@ class Hits(NamedTuple):
 
 
 @njit(cache=True, fastmath=True)
-def aim_panorama(
+def aim(
     east_m: float,
     north_m: float,
     heading_rad: float,
     pitch_rad: float,
     roll_rad: float,
-    columns: int,
-    row_slopes: np.ndarray,
+    left_rad: np.ndarray,
+    level_slope: np.ndarray,
+    wraps: bool,
 ) -> Rays:
-    """Columns run clockwise from straight behind. Tilt is taken to first order: d tan(e) = (1 + tan(e)^2) de."""
-    left_rad = math.pi - (np.arange(columns) + 0.5) * 2 * math.pi / columns
+    """Turns and tilts the rays of a `Lens`. Tilt is taken to first order: d tan(e) = (1 + tan(e)^2) de."""
     bearing_rad = heading_rad + left_rad
     lift_rad = (pitch_rad * np.cos(left_rad) + roll_rad * np.sin(left_rad)).astype(np.float32).reshape(-1, 1)
-    slope = row_slopes + lift_rad * (np.float32(1) + row_slopes * row_slopes)
-    return Rays(east_m, north_m, heading_rad, bearing_rad, np.cos(bearing_rad), np.sin(bearing_rad), slope)
+    slope = level_slope + lift_rad * (np.float32(1) + level_slope * level_slope)
+    return Rays(east_m, north_m, heading_rad, bearing_rad, np.cos(bearing_rad), np.sin(bearing_rad), slope, wraps)
 
 
 @njit(cache=True, fastmath=True)
 def cast(rays: Rays, solids: np.ndarray, walls: np.ndarray) -> Hits:
-    """The nearest thing along each ray of a panorama."""
+    """The nearest thing along each ray. A panorama tries a thing only in the columns that it spans."""
     range_m = np.where(rays.slope < 0, np.minimum(-EYE_M / rays.slope, HORIZON_M), SKY_M).astype(np.float32)
     thing = np.full(rays.slope.shape, NOTHING, np.int32)
     _cast_at_solids(rays, solids, range_m, thing)
@@ -88,7 +90,9 @@ def _cast_at_solids(rays: Rays, solids: np.ndarray, nearest_m: np.ndarray, thing
             continue
         middle = (math.pi + rays.heading_rad - math.atan2(dy, dx)) * columns_per_rad
         half_width = math.asin(solid.radius_m / centre_m) * columns_per_rad
-        for unwrapped in range(math.floor(middle - half_width), math.ceil(middle + half_width)):
+        first = math.floor(middle - half_width) if rays.wraps else 0
+        stop = math.ceil(middle + half_width) if rays.wraps else columns
+        for unwrapped in range(first, stop):
             column = unwrapped % columns
             half_chord_m2 = solid.radius_m**2 - (dx * north[column] - dy * east[column]) ** 2
             if half_chord_m2 > 0:
@@ -114,10 +118,14 @@ def _cast_at_walls(rays: Rays, walls: np.ndarray, first_index: int, nearest_m: n
         dot = dx * (dx + wall.run_east_m) + dy * (dy + wall.run_north_m)
         start = (math.pi + rays.heading_rad - math.atan2(dy, dx)) * columns_per_rad
         end = start - math.atan2(cross, dot) * columns_per_rad
-        for unwrapped in range(math.ceil(min(start, end) - 0.5), math.floor(max(start, end) + 0.5)):
+        first = math.ceil(min(start, end) - 0.5) if rays.wraps else 0
+        stop = math.floor(max(start, end) + 0.5) if rays.wraps else columns
+        for unwrapped in range(first, stop):
             column = unwrapped % columns
             across_m = east[column] * wall.run_north_m - north[column] * wall.run_east_m
-            if abs(across_m) > EDGE_ON:
+            if abs(across_m) <= EDGE_ON:
+                continue
+            if rays.wraps or 0 <= (dx * north[column] - dy * east[column]) / across_m <= 1:
                 _claim(nearest_m, thing, slope, column, cross / across_m, 0, wall.high_m, first_index + index)
 
 

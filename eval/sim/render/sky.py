@@ -27,7 +27,8 @@ class Light:
     sun_deg: the sun's bearing, anticlockwise from east.
     sunshine: 0 when overcast, and 1 in full sun.
     brightness: a factor on all radiance.
-    sky: a 360 degree picture from zenith to horizon, in place of clouds.
+    sky: a 360 degree picture from zenith to horizon, in place of clouds. It is scaled to a mean of 1.
+    dome: for a mesh world, radiance from zenith to nadir. It is not scaled, so a night stays dark.
     """
 
     sun_deg: float = 40.0
@@ -35,6 +36,7 @@ class Light:
     brightness: float = 1.0
     cloud_seed: int = 0
     sky: np.ndarray | None = None
+    dome: np.ndarray | None = None
 
     @property
     def towards_sun(self) -> tuple[float, float]:
@@ -52,6 +54,16 @@ def sky_radiance(light: Light, elevation_deg: np.ndarray) -> np.ndarray:
     bearing_deg = np.arange(BEARINGS) * (360 / BEARINGS)
     sunward = np.cos(np.radians(bearing_deg - light.sun_deg))[:, None]
     return np.exp(CLOUD_CONTRAST * clouds[:, rows] + GLARE * light.sunshine * sunward).astype(np.float32)
+
+
+def sky_dome(light: Light) -> np.ndarray:
+    """The whole sky as an equirectangular picture, with east in the middle and north to its left."""
+    if light.dome is not None:
+        return np.ascontiguousarray(light.dome, np.float32)
+    rows = BEARINGS // 2
+    elevation_deg = 90 - (np.arange(rows) + 0.5) * 180 / rows
+    from_east = sky_radiance(light, elevation_deg)[::-1].T
+    return np.ascontiguousarray(np.roll(from_east, BEARINGS // 2, axis=1))
 
 
 def _photographed(picture: np.ndarray, elevation_deg: np.ndarray) -> np.ndarray:

@@ -53,10 +53,14 @@ def shade(
     walls: np.ndarray,
     texture: np.ndarray,
     sky: np.ndarray,
+    sky_rows: np.ndarray,
     sun: tuple[float, float],
     pixel_rad: float,
 ) -> np.ndarray:
-    """(columns, rows) of radiance. `sun` is `Light.towards_sun`, and `pixel_rad` the height of a pixel."""
+    """(columns, rows) of radiance.
+
+    `sky_rows` is each pixel's elevation in `sky`, `sun` is `Light.towards_sun`, and `pixel_rad` the height of a pixel.
+    """
     ranges_m, things = hits
     slope = rays.slope
     columns, rows = slope.shape
@@ -69,7 +73,8 @@ def shade(
         after = (int(sky_bearing) + 1) % len(sky)
         between = sky_bearing % 1
         for row in range(rows):
-            haze = sky[before, row] * (1 - between) + sky[after, row] * between
+            sky_row = sky_rows[column, row]
+            haze = sky[before, sky_row] * (1 - between) + sky[after, sky_row] * between
             range_m = ranges_m[column, row]
             if range_m > HORIZON_M:
                 image[column, row] = haze

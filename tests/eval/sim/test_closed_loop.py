@@ -22,7 +22,7 @@ def stand_in(monkeypatch):
 
     def memory(feed):
         follower = SimpleNamespace(feed=feed, counts=lambda: None)
-        contents = SimpleNamespace(view_settings=SimpleNamespace(sensor="frames"))
+        contents = SimpleNamespace(view_settings=SimpleNamespace(sensor="frames"), camera=None)
         return SimpleNamespace(contents=contents, follow=lambda backend: nullcontext(follower))
 
     return memory
