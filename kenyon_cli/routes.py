@@ -30,7 +30,10 @@ def learn(
     camera: Annotated[str | None, Option(help=f"Required, unless with --add: {CAMERA_HELP}")] = None,
     model: Annotated[
         str | None,
-        Option(help="Such as longrange (default), opponent, ardin, ardin-lif, zhu, infomax, perfect or matcher."),
+        Option(
+            help="Such as longrange (default), opponent, ardin, ardin-lif, zhu, infomax, perfect, matcher "
+            "or matcher-1bit."
+        ),
     ] = None,
     backend: Backend = None,
     positions: Annotated[

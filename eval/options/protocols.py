@@ -115,6 +115,11 @@ class FollowOptions(BackendChoice, EncoderChoice, Models, CameraChoice, RouteCou
     protocol = "follow"
     rules = (not_with("track", "data"), not_with("worlds", "data"), only_with("worlds", "second_sky"))
 
+    carries: int | None = field(
+        default=None,
+        metadata=flag("--carries", "How often the agent is carried elsewhere; 0 saves time.", int, limits=(0, 10**5)),
+    )
+
 
 @dataclass(frozen=True, kw_only=True)
 class EnergyOptions(ChipChoice, OpenLoop):

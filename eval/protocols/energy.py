@@ -22,7 +22,7 @@ from kenyon import Memory
 from kenyon.loihi.planning import plan
 from lava_models.base.cores import one_core
 
-MODELS = ("longrange", "opponent", "ardin-lif", "zhu", "ardin", "infomax", "perfect", "matcher")
+MODELS = ("longrange", "opponent", "ardin-lif", "zhu", "ardin", "infomax", "perfect", "matcher", "matcher-1bit")
 SEEDS = 2
 LENGTH_M = 400
 MOST_TAUGHT = 400

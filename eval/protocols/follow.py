@@ -26,7 +26,7 @@ from eval.sim.track import Track
 from lava_models.base.errors import SettingError
 
 MODEL = "longrange"
-BESIDE = ("opponent", "matcher", "zhu", "ardin", "ardin-lif", "infomax", "perfect")
+BESIDE = ("opponent", "matcher", "matcher-1bit", "zhu", "ardin", "ardin-lif", "infomax", "perfect")
 """Unless the user names the models, these ride too, but only the shortest track."""
 
 SEEDS = 1
@@ -236,8 +236,9 @@ def _ride(options: FollowOptions, courses: Sequence[Course], outing: Outing) -> 
     ride_seed = WORLDS_PER_SEED * seed + index
     steered = closed_loop.standard_ride(memory, scene.world, track, subject.backend, ride_seed, conditions)
     carried = None
-    if subject.tracks and course is max(courses, key=lambda other: other.length_m):
-        carried = Carried(closed_loop.carried(memory, scene.world, track, subject.backend, seed, conditions))
+    carries = closed_loop.CARRIES if options.carries is None else options.carries
+    if carries and subject.tracks and course is max(courses, key=lambda other: other.length_m):
+        carried = Carried(closed_loop.carried(memory, scene.world, track, subject.backend, seed, conditions, carries))
     return Ride(
         model=candidate.name,
         sensor=sensor,

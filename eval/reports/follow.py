@@ -106,12 +106,13 @@ def _page(results: FollowResults, summary: list[Row], worlds: list[Row], rides: 
     if worlds:
         report.section("Each world")
         report.table("worlds", worlds)
-    report.section(
-        "Carried elsewhere",
-        f"'placed again' is the share of {loop.CARRIES} trials on the longest track "
-        f"in which an agent that was carried to a random place said, within {loop.CARRY_VIEWS} views, "
-        f"that it was on the route, within {loop.PLACED_M:g} m of where it was.",
-    )
+    if carried := next((ride.carried for ride in results.rides if ride.carried), None):
+        report.section(
+            "Carried elsewhere",
+            f"'placed again' is the share of {len(carried.views_to_place)} trials on the longest track "
+            f"in which an agent that was carried to a random place said, within {loop.CARRY_VIEWS} views, "
+            f"that it was on the route, within {loop.PLACED_M:g} m of where it was.",
+        )
     shown = [ride for ride in results.rides if ride.track == results.shortest and ride.seed == results.seeds[0]]
     first = shown[0]
     report.section(

@@ -132,6 +132,7 @@ def carried(
     backend: str | None = None,
     seed: int = 0,
     conditions: Conditions = SECOND_RIDE,
+    carries: int = CARRIES,
 ) -> np.ndarray:
     """Carry the agent, unawares, from one random place to the next; it is led on a little at each.
 
@@ -139,9 +140,9 @@ def carried(
     """
     rng = np.random.default_rng(seed)
     eye = _eye_for(memory, world, conditions, seed)
-    views_needed = np.full(CARRIES, np.inf)
+    views_needed = np.full(carries, np.inf)
     with memory.follow(backend) as follower:
-        for trial in range(CARRIES):
+        for trial in range(carries):
             along_m, poses = _short_walk(track, rng)
             eye.place(poses[0])
             for view in range(1, CARRY_VIEWS + 1):

@@ -47,7 +47,7 @@ def test_the_offset_is_the_videos_in_capacity_and_otherwise_the_rides(passed_on)
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("follow --camera forward:20", "^--camera is not an option of follow; follow takes --data, .*--routes"),
+        ("follow --teach a.bag", "^--teach is not an option of follow; follow takes --data, .*--routes"),
         ("follow --end 3", "^--end is not an option of follow;"),
         ("--seeds 2 corridor", r"; corridor takes --data, --seed, --profile, --test-texture\.$"),
         ("places --profile oheo-gulch", "^--profile is not an option of places;.* --frame-step"),

@@ -20,7 +20,7 @@ TAKES = {
     "heading": f"{MODELS} backend data",
     "seville": f"{MODELS} backend data routes",
     "inputs": f"{MODELS} backend encoder {OWN} {SIMULATED} sensor data",
-    "follow": f"{MODELS} backend encoder {SIMULATED} sensor data routes",
+    "follow": f"{MODELS} backend encoder {SIMULATED} sensor data routes camera worlds second_sky carries",
     "energy": f"{MODELS} encoder {OWN} {SIMULATED} sensor cpu_watts profile",
     "compass": f"{MODELS} backend encoder {OWN} {SIMULATED} data",
     "corridor": "seed data profile test_texture",

@@ -20,9 +20,8 @@ def ride(km, left_m, resets, seed=0, carried=None, sensor="frames"):
     return Ride("model", sensor, 0, seed, km, 30, closed_loop.Run(steps, None), carried)
 
 
-def test_follow(tmp_path, monkeypatch):
-    monkeypatch.setattr(closed_loop, "CARRIES", 5)
-    results = evaluate("follow", tmp_path, length_m=150, routes=1, models=["longrange"])
+def test_follow(tmp_path):
+    results = evaluate("follow", tmp_path, length_m=150, routes=1, models=["longrange"], carries=5)
     headline = results["headline"]
     for sensor in ("frames", "events"):
         assert headline["resets_per_km"][sensor]["longrange"] == 0

@@ -18,7 +18,6 @@ def stand_in(monkeypatch):
     """A memory that is shown the true pose, and answers with the readings that a function of it gives."""
     eye = SimpleNamespace(place=lambda pose: None, look=lambda pose: [pose])
     monkeypatch.setattr(closed_loop, "open_eye", lambda *_: eye)
-    monkeypatch.setattr(closed_loop, "CARRIES", 10)
 
     def memory(feed):
         follower = SimpleNamespace(feed=feed, counts=lambda: None)
@@ -95,7 +94,7 @@ def test_a_step_without_a_reading_goes_straight_on(stand_in):
 )
 def test_placed_again_means_near_enough_and_saying_so(stand_in, error_m, on_route, views_needed):
     memory = stand_in(lambda pose: says(place_m=pose[0] + error_m, on_route=on_route))
-    assert carried(memory, None, STRAIGHT).tolist() == [views_needed] * 10
+    assert carried(memory, None, STRAIGHT, carries=10).tolist() == [views_needed] * 10
 
 
 def test_the_views_until_the_first_right_reading_are_counted(stand_in):
@@ -105,16 +104,15 @@ def test_the_views_until_the_first_right_reading_are_counted(stand_in):
         poses.append(pose)
         return says(place_m=pose[0], on_route=(len(poses) - 1) % 20 >= 6)
 
-    assert carried(stand_in(sure_from_the_seventh_view), None, STRAIGHT).tolist() == [7] * 10
+    assert carried(stand_in(sure_from_the_seventh_view), None, STRAIGHT, carries=10).tolist() == [7] * 10
     east_m = np.reshape(poses, (10, 20, 3))[..., 0]
     assert np.diff(east_m) == pytest.approx(0.5, abs=0.1)
     assert np.ptp(east_m[:, 0]) > 100
 
 
-def test_a_memory_guides_in_its_own_world_and_not_in_another(memory, scene, monkeypatch):
-    monkeypatch.setattr(closed_loop, "CARRIES", 4)
+def test_a_memory_guides_in_its_own_world_and_not_in_another(memory, scene):
     elsewhere = World.along(scene.track, seed=9)
     assert standard_ride(memory, scene.world, scene.track, "direct").resets == 0
     assert standard_ride(memory, elsewhere, scene.track, "direct").resets > 0
-    assert np.isfinite(carried(memory, scene.world, scene.track, "direct")).mean() > 0.5
-    assert np.isinf(carried(memory, elsewhere, scene.track, "direct")).all()
+    assert np.isfinite(carried(memory, scene.world, scene.track, "direct", carries=4)).mean() > 0.5
+    assert np.isinf(carried(memory, elsewhere, scene.track, "direct", carries=4)).all()
