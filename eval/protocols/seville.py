@@ -64,12 +64,13 @@ class Route:
 
 @dataclass(frozen=True)
 class Walk:
-    """`path_m` has a row of NaN at each error."""
+    """`path_m` has a row of NaN at each error. `memory_kb` is known only for Kenyon's models."""
 
     model: str
     ant: int
     seed: int
     path_m: np.ndarray
+    memory_kb: float | None = None
 
     @property
     def errors(self) -> int:
@@ -164,13 +165,14 @@ def _walk_by_sight(candidate: Candidate, habitat: Habitat, route: Route, seed: i
         return np.concatenate([cutter.feed(frame).grids for frame in frames])
 
     subject.teach(as_views(taught))
+    memory_kb = subject.memory.size_in_bytes() / 1000 if candidate.model else None
     with subject.scorer() as score:
 
         def steer(position_m: np.ndarray, heading_deg: float) -> float:
             scores = score(as_views(habitat.views(position_m, heading_deg, turns_deg))).max(axis=1)
             return rng.choice(turns_deg[scores == scores.max()])
 
-        return Walk(candidate.name, route.ant, seed, walk(route, steer))
+        return Walk(candidate.name, route.ant, seed, walk(route, steer), memory_kb)
 
 
 def _walk_at_random(route: Route, seed: int) -> Walk:

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from eval.datasets.recorded_run import Activity, AgainstTheAuthors
-from eval.protocols.seville import SCAN_DEG, SevilleResults
+from eval.protocols.seville import SCAN_DEG, SevilleResults, Walk
 from eval.reports.page import GREY, Report, new_figure
-from eval.reports.tables import Row, column, nested, over_seeds, where
+from eval.reports.tables import Row, column, measured, nested, over_seeds, where
 from eval.reports.write_up import WriteUp
 
 SHOWN_ROUTES = 3
@@ -18,16 +18,20 @@ ROUTES_APART_M = 1.2
 
 
 def write_up(results: SevilleResults) -> WriteUp:
-    walks = results.walks
-    by_seed = over_seeds(
-        ({"model": walk.model, "seed": walk.seed, "errors": walk.errors} for walk in walks), ["model", "seed"]
-    )
+    by_seed = over_seeds(map(_walk_row, results.walks), ["model", "seed"])
     summary = over_seeds(by_seed, ["model"], ["errors"])
-    headline: dict[str, Any] = {"errors_per_route": nested(summary, ["model"], "errors")}
+    headline: dict[str, Any] = {
+        "errors_per_route": nested(summary, ["model"], "errors"),
+        "kb_per_route": nested(summary, ["model"], "kB"),
+    }
     if check := results.against_the_authors:
         headline["renderer_correlation"] = check.renderer_correlation
         headline["recorded_run"] = _recorded_run(check)
     return WriteUp(headline, _page(results, summary), results.seeds, {"models": summary})
+
+
+def _walk_row(walk: Walk) -> Row:
+    return measured({"model": walk.model, "seed": walk.seed, "errors": walk.errors, "kB": walk.memory_kb})
 
 
 def _recorded_run(check: AgainstTheAuthors) -> dict[str, Row]:
@@ -49,7 +53,7 @@ def _page(results: SevilleResults, summary: list[Row]) -> Report:
         "Seville: following the ants' routes",
         "A model is taught a view every 10 cm of a real ant's route, in a rendering of its habitat. "
         f"It then steps 10 cm at a time, towards the most familiar heading within {SCAN_DEG} degrees, with no tracker. "
-        "Straying 20 cm is one error. "
+        "Straying 20 cm is one error. kB is the size of a route's memory file. "
         f"{len(results.routes)} routes and {len(results.seeds)} seeds; sd is the spread of the seeds' means.",
         [(f"{row['errors']:.2f}", f"errors per route, {row['model']}") for row in summary],
     )

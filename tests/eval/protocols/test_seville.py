@@ -32,10 +32,13 @@ def test_a_made_up_habitat_with_a_registered_model(registered, tmp_path):
     (tmp_path / "seville").mkdir()
     savemat(tmp_path / "seville" / "world5000_gray.mat", blades)
     savemat(tmp_path / "seville" / "AntRoutes.mat", {"Ant1_Route1": np.outer(np.arange(120), [0.6, 0.8, 0])})
-    results = evaluate("seville", tmp_path, data=tmp_path, routes=1, models=[registered, "perfect"])
+    results = evaluate("seville", tmp_path, data=tmp_path, routes=1, models=[registered, "perfect", "matcher-1bit"])
     errors = results["headline"]["errors_per_route"]
     assert errors[registered] == errors["perfect"] == 0
     assert errors["random"] > 0
+    kb = results["headline"]["kb_per_route"]
+    assert set(kb) == set(errors) - {"random"}
+    assert 1 < kb["matcher-1bit"] < kb["perfect"] < 100
 
 
 def test_taught_points_are_10_cm_apart_at_even_headings():
