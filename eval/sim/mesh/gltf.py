@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import struct
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,8 @@ BARE_ALBEDO = 0.5
 """Of a mesh that has neither a material nor vertex colours."""
 USUAL_CUTOFF = 0.5
 """glTF's default."""
+GLB_HEADER = struct.Struct("<12xI4x")
+"""Gives the size of the JSON that follows it."""
 TRIMESH_ERRORS = (OSError, ValueError, LookupError, TypeError, AssertionError, AttributeError, NotImplementedError)
 
 
@@ -27,8 +31,12 @@ def read_world(path: Path) -> MeshWorld:
     pictures: list[np.ndarray] = []
     texture_of: dict[int, int] = {}
     parts = []
-    for mesh, transform in _placed_meshes(path):
+    placed = _placed_meshes(path)
+    textured = _textured_materials(path)
+    for mesh, transform in placed:
         material = getattr(mesh.visual, "material", None)
+        if material is not None and material.name in textured and not getattr(material, "baseColorTexture", None):
+            raise RecordingError(f"{path} has a texture that is missing or unreadable. Embed each as PNG or JPEG.")
         with reading(str(path), "glTF", TRIMESH_ERRORS):
             if id(material) not in texture_of:
                 texture_of[id(material)] = len(pictures)
@@ -52,6 +60,15 @@ def _placed_meshes(path: Path) -> list[tuple[Any, np.ndarray]]:
         nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
         placed = [(scene.geometry[name], transform) for transform, name in nodes]
     return [(mesh, transform) for mesh, transform in placed if isinstance(mesh, trimesh.Trimesh)]
+
+
+def _textured_materials(path: Path) -> set[str | None]:
+    """The names that only materials with a texture have. trimesh silently drops an image that it cannot read."""
+    with reading(str(path), "glTF", TRIMESH_ERRORS), path.open("rb") as file:
+        size = GLB_HEADER.unpack(file.read(GLB_HEADER.size))[0] if path.suffix.lower() == ".glb" else -1
+        materials = json.loads(file.read(size)).get("materials", [])
+    plain = [one for one in materials if "baseColorTexture" not in one.get("pbrMetallicRoughness", {})]
+    return {one.get("name") for one in materials} - {one.get("name") for one in plain}
 
 
 def _part(mesh: Any, transform: np.ndarray, texture: int) -> Part:

@@ -93,6 +93,20 @@ def plan(
     return image
 
 
+@njit(cache=True)
+def share_on_the_mesh(intersect: Any, query: Query, poses: np.ndarray) -> float:
+    """How many of a track's poses have a triangle where their ground is looked for."""
+    packet = query.packets[0]
+    hits = 0
+    for index in range(len(poses)):
+        packet.origin[0, 0] = poses[index, 0]
+        packet.origin[1, 0] = poses[index, 1]
+        _aim_at_ground(packet, poses[index, 3])
+        trace(intersect, query)
+        hits += packet.geometry[0] != MISS
+    return hits / len(poses)
+
+
 @njit(cache=True, fastmath=True, inline="always")
 def _see(intersect: Any, query: Query, look: Look, radiance: np.ndarray, showing: np.ndarray) -> None:
     """Fill in the `radiance` of the packet's rays. Far cut-outs are partly opaque, so each sums layers, front to back.
@@ -119,21 +133,28 @@ def _see(intersect: Any, query: Query, look: Look, radiance: np.ndarray, showing
 def _ground_m(intersect: Any, query: Query, faces: np.ndarray, line_m: float) -> float:
     """The height of what is solid under the packet's origin. Over a gap, it is that of the track."""
     packet = query.packets[0]
-    packet.origin[2, 0] = line_m + GROUND_ABOVE_LINE_M
-    packet.direction[:, 0] = 0
-    packet.direction[2, 0] = -1
-    packet.near[0] = 0
-    packet.active[:] = 0
-    packet.active[0] = -1
+    _aim_at_ground(packet, line_m)
     for _ in range(MAX_LAYERS):
-        packet.far[0] = GROUND_ABOVE_LINE_M + GROUND_BELOW_LINE_M
         trace(intersect, query)
         if packet.geometry[0] == MISS:
             break
         if faces[packet.triangle[0]].solid:
             return line_m + GROUND_ABOVE_LINE_M - packet.far[0]
         packet.near[0] = packet.far[0] * PAST
+        packet.far[0] = GROUND_ABOVE_LINE_M + GROUND_BELOW_LINE_M
     return line_m
+
+
+@njit(cache=True)
+def _aim_at_ground(packet: Any, line_m: float) -> None:
+    """Only the first ray is active."""
+    packet.origin[2, 0] = line_m + GROUND_ABOVE_LINE_M
+    packet.direction[:, 0] = 0
+    packet.direction[2, 0] = -1
+    packet.near[0] = 0
+    packet.far[0] = GROUND_ABOVE_LINE_M + GROUND_BELOW_LINE_M
+    packet.active[:] = 0
+    packet.active[0] = -1
 
 
 @njit(cache=True, fastmath=True, inline="always")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -10,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from encoders.recording import reading
+from eval.sim.mesh.centre_line import read_centre_line
 from eval.sim.mesh.gltf import read_world
+from eval.sim.mesh.rays import share_on_the_mesh
 from eval.sim.mesh.world import MeshWorld
 from eval.sim.pictures import read_dome
 from eval.sim.ride import FIRST_RIDE, Conditions
@@ -21,9 +21,8 @@ from lava_models.base.errors import RecordingError
 from lava_models.base.settings import check_range
 
 SUFFIXES = (".glb", ".gltf")
-LINE_COLUMNS = ("x_m", "y_m", "z_m")
-LINE_SMOOTH_M = 1.0
-"""Enough to iron out rounded coordinates. The 4 m that GNSS needs would cut the corners of a narrow road."""
+LEAST_ON_THE_MESH = 0.5
+"""Of a centre line's points. A road may have jumps and gaps, but a line in other axes misses it nearly everywhere."""
 SECOND_SKIES = ("hacienda", "cornfield_crossing")
 """On its second day, a world takes the first of these skies that lies beside it and is not its own."""
 
@@ -75,7 +74,14 @@ class Site:
         return self.track.length_m
 
     def scene(self) -> MeshScene:
-        return MeshScene(self.track, read_world(self.mesh), self.sky, self.second_sky)
+        world = read_world(self.mesh)
+        share = share_on_the_mesh(world.tracer.intersect, world.tracer.query, self.track.pose(self.track.along_m))
+        if share < LEAST_ON_THE_MESH:
+            raise RecordingError(
+                f"only {share:.0%} of the centre line lies on the ground of {self.mesh}. "
+                "Its x_m, y_m and z_m must be the mesh's X, -Z and Y."
+            )
+        return MeshScene(self.track, world, self.sky, self.second_sky)
 
 
 def mesh_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
@@ -97,22 +103,6 @@ def one_mesh(path: Path) -> Path:
     if others:
         raise RecordingError(f"{path} has several worlds. Name one, such as {first}.")
     return first
-
-
-def read_centre_line(path: Path) -> Track:
-    """A CSV file whose x_m, y_m and z_m are the mesh's X, -Z and Y, on the ground."""
-    wanted = f"a world's centre line is a CSV file with the columns {', '.join(LINE_COLUMNS)}"
-    if not path.is_file():
-        raise RecordingError(f"{path} is missing; {wanted}. Put it there, or give --track.")
-    with reading(str(path), "a centre line in CSV"), path.open(newline="", encoding="utf-8-sig") as file:
-        table = csv.DictReader(file, restval="", skipinitialspace=True)
-        if not set(LINE_COLUMNS) <= set(table.fieldnames or ()):
-            raise RecordingError(f"{path} lacks a column; {wanted}.")
-        rows = [[row[name] for name in LINE_COLUMNS] for row in table]
-        points_m = np.array(rows, float)
-    if len(points_m) < 2 or not np.isfinite(points_m).all():
-        raise RecordingError(f"{path} needs two points or more, all of them finite.")
-    return Track(points_m, LINE_SMOOTH_M)
 
 
 def _sky_beside(mesh: Path, names: Iterable[str]) -> Path | None:

@@ -116,3 +116,12 @@ def test_a_memory_guides_in_its_own_world_and_not_in_another(memory, scene):
     assert standard_ride(memory, elsewhere, scene.track, "direct").resets > 0
     assert np.isfinite(carried(memory, scene.world, scene.track, "direct", carries=4)).mean() > 0.5
     assert np.isinf(carried(memory, elsewhere, scene.track, "direct", carries=4)).all()
+
+
+@pytest.mark.parametrize(
+    ("off_m", "on_route", "shares"), [(3, True, (1, 0)), (5, True, (0, 1)), (0, False, (0, 0)), (5, False, (0, 0))]
+)
+def test_a_view_on_route_is_right_within_4_m_and_otherwise_wrong(stand_in, off_m, on_route, shares):
+    memory = stand_in(lambda pose: says(steers_well(pose)[0].turn_deg, pose[0] + off_m, on_route))
+    run = standard_ride(memory, None, STRAIGHT)
+    assert run.placing == (len(run.steps), *np.multiply(shares, len(run.steps)))
