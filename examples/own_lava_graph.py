@@ -25,7 +25,7 @@ if __name__ == "__main__":
     port_data = encoder.port_data(ride, end_s=END_S)
     for port, data in port_data.items():
         source.RingBuffer(data=data).s_out.connect(port)
-    steps = port_data[encoder.events_in].shape[-1]
+    steps = port_data[encoder.on_in].shape[-1]
 
     dense = Dense(weights=np.random.default_rng(0).integers(0, 4, (10, *encoder.s_out.shape)))
     lif = LIF(shape=(10,), du=4095, dv=1024, vth=400)

@@ -12,7 +12,7 @@ from encoders.optics.camera import Camera
 from encoders.optics.views import ViewSettings
 from encoders.spiking.lobe import OpticLobe
 from encoders.spiking.scanning import ScanningEncoder
-from kenyon.readout.tracker import Tracking
+from kenyon.readout.tracking import Tracking
 from lava_models.base.errors import BackendError, SettingError
 from lava_models.base.settings import check_range
 from lava_models.circuit import Circuit

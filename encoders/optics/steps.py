@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,10 @@ from lava_models.base.errors import SettingError
 
 
 class EventSteps(NamedTuple):
-    """The kept events in each unwrapped pixel, (steps, height, width), and those dropped as background, (steps, 1)."""
+    """The kept events in each unwrapped pixel, and those dropped as background, (steps, 1).
+
+    `images` is (steps, 1, height, width), or with polarity (steps, 2, height, width): OFF, and then ON.
+    """
 
     images: np.ndarray
     background: np.ndarray
@@ -26,16 +30,18 @@ class EventSteps(NamedTuple):
 def event_steps(recording: Recording, camera: Camera, view_settings: ViewSettings, steps: int) -> EventSteps:
     """The events of the views that recall cuts. Each view's background is counted in its last step."""
     width, height = camera.unwrapped_size
+    polarities = 2 if view_settings.polarity else 1
     images = []
     background = []
 
     def add_view(window: Window) -> None:
-        images.append(window.counts.astype(np.int32).reshape(steps, height, width))
+        images.append(window.counts.astype(np.int32).reshape(steps, polarities, height, width))
         background.append(np.zeros((steps, 1), np.int32))
         background[-1][-1] = window.background
 
     _read_through(recording, camera, view_settings)
-    windows = EventWindows(view_settings, unwrapped_pixels(camera), (steps, height * width), add_view, recording.name)
+    shape = (steps * polarities, height * width)
+    windows = EventWindows(view_settings, unwrapped_pixels(camera), shape, add_view, recording.name)
     for events in recording.events():
         windows.feed(events)
     windows.flush()
@@ -81,11 +87,13 @@ class EventAssembler:
         self._view_settings = view_settings
         self._steps_per_slice = steps // view_settings.slices
         self._pooler = EventPooler(camera, view_settings.columns, view_settings.rows)
-        self._counts = np.zeros((view_settings.slices, self._pooler.bin_count))
+        self._counts = np.zeros((view_settings.planes, self._pooler.bin_count))
         self._background = 0.0
 
-    def add(self, step: int, image: np.ndarray, background: float) -> None:
-        self._counts[step // self._steps_per_slice] += self._pooler.count_unwrapped(image)
+    def add(self, step: int, images: Sequence[np.ndarray], background: float) -> None:
+        """One image of all events, or with polarity, one of the OFF and one of the ON events."""
+        for plane, image in enumerate(images, step // self._steps_per_slice):
+            self._counts[plane] += self._pooler.count_unwrapped(image)
         self._background += background
 
     def finish(self, trace: np.ndarray) -> np.ndarray:

@@ -14,10 +14,11 @@ from encoders.optics.camera import Camera
 from encoders.optics.pooling import EventPooler, FramePooler
 from encoders.optics.trace import traced_view
 from encoders.optics.windows import EventWindows, Window
-from lava_models.base.errors import RecordingError
+from lava_models.base.errors import RecordingError, SettingError
 from lava_models.base.settings import Settings, check_range, limits, setting
 
 Sensor = Literal["frames", "events"]
+MAX_VIEW_SIDE = 1024
 MAX_VIEW_SIZE = 2**22
 
 
@@ -26,27 +27,41 @@ class ViewSettings(Settings):
     """How a recording becomes views of `slices` x `rows` x `columns`.
 
     `slices` are equal parts of a view in time, for models that need finer input. With a `trace`, a
-    slow event camera sees as much as a fast one, and a stop changes nothing.
+    slow event camera sees as much as a fast one, and a stop changes nothing. `polarity` does that too,
+    in its own way, and the view is then brightness, as that of a frame is.
     """
 
     sensor: Sensor
-    columns: Annotated[int, setting("The cells across a view.", 1, 1024)]
-    rows: Annotated[int, setting("The cells down a view.", 1, 1024)]
+    columns: Annotated[int, setting("The cells across a view.", 1, MAX_VIEW_SIDE)]
+    rows: Annotated[int, setting("The cells down a view.", 1, MAX_VIEW_SIDE)]
     view_ms: Annotated[float, setting("The length of a view of events or video.", 1, 60_000)] = 100.0
     slices: Annotated[int, limits(1, 4096)] = 1
     trace: Annotated[
-        float, setting("A view of n events a cell keeps exp(-n / trace) of the one before; 0 keeps nothing.", 0, 10_000)
+        float, setting("Without polarity, a view of n events a cell keeps exp(-n / trace) of the last.", 0, 10_000)
     ] = 0.0
+    polarity: Annotated[bool, setting("Rebuild brightness from ON and OFF events, instead of counting them.")] = False
     horizon_ms: Annotated[float, setting("How late an event may come and still be put in order.", 0, 60_000)] = 40.0
     denoising: Denoising = field(default_factory=Denoising)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_range("the size of a view", self.slices * self.rows * self.columns, 1, MAX_VIEW_SIZE)
+        if self.polarity and (self.sensor != "events" or self.slices > 1):
+            raise SettingError("polarity is for events, and for models that take a view as a whole.")
 
     @property
     def shape(self) -> tuple[int, int, int]:
         return self.slices, self.rows, self.columns
+
+    @property
+    def planes(self) -> int:
+        """Events are counted apart by slice, or else as OFF and then ON."""
+        return 2 if self.polarity else self.slices
+
+    @property
+    def trace_shape(self) -> tuple[int, int, int]:
+        """Of what a view of events leaves to the next."""
+        return (3, self.rows, self.columns) if self.polarity else self.shape
 
     @property
     def view_us(self) -> int:
@@ -91,13 +106,13 @@ class EventCutter:
         self._view_settings = view_settings
         self._name = name
         pooler = EventPooler(camera, view_settings.columns, view_settings.rows)
-        trace = np.zeros(view_settings.shape, np.float32)
+        trace = np.zeros(view_settings.trace_shape, np.float32)
         grids: list[np.ndarray] = []
 
         def add_view(window: Window) -> None:
             grids.append(traced_view(window, pooler, view_settings, trace))
 
-        shape = (view_settings.slices, pooler.bin_count)
+        shape = (view_settings.planes, pooler.bin_count)
         self._windows = EventWindows(view_settings, pooler.sensor_bins, shape, add_view, name)
         self._grids = grids
         self._collected = 0

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Window(NamedTuple):
-    """The kept events of one view as float32 (slices, bins), their number, and those dropped as background."""
+    """The kept events of one view as float32 (planes, bins), their number, and those dropped as background."""
 
     counts: np.ndarray
     kept: float
@@ -28,7 +28,8 @@ class EventWindows:
     """Orders, denoises and counts events. The windows begin with the first event, even if that is dropped.
 
     `bins` names, for each (y, x) of the sensor, where its events are counted; -1 masks a pixel. `shape` is
-    (slices, bins). `on_window` is given each window as it ends, and must copy what it keeps of the counts.
+    (planes, bins): a plane for each slice of time, or with the settings' `polarity`, one for OFF and one for ON in
+    each slice. `on_window` is given each window as it ends, and must copy what it keeps of the counts.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class EventWindows:
         self.dropped: Counter[str] = Counter()
         self.origin_us: int | None = None
         self._view_us = view_settings.view_us
+        self._polarities = 2 if view_settings.polarity else 1
         self._bins = bins
         self._on_window = on_window
         self._orderer = Orderer(round(1000 * view_settings.horizon_ms), self.dropped, name)
@@ -76,9 +78,8 @@ class EventWindows:
         while first < len(events):
             self._advance(int(events["t"][first]))
             start_us = self._end_us - self._view_us
-            first = _accumulate(
-                events, verdicts, first, start_us, self._view_us, self._bins, self._counts, self._by_verdict
-            )
+            counts = self._counts.reshape(-1, self._polarities, self._counts.shape[1])
+            first = _accumulate(events, verdicts, first, start_us, self._view_us, self._bins, counts, self._by_verdict)
 
     def _advance(self, now_us: int) -> None:
         """Close the windows that ended by `now_us`."""
@@ -114,16 +115,17 @@ def _accumulate(
 ) -> int:
     """Count events from `first` to the end of the window, and return where that is.
 
-    Unsigned indices spare numba its test for negative ones.
+    `counts` is (slices, polarities, bins). Unsigned indices spare numba its test for negative ones.
     """
-    slices = len(counts)
+    slices, polarities, _ = counts.shape
     kept = 0
     index = np.uint64(first)
     while index < len(events) and events[index].t < start_us + view_us:
         event = events[index]
         if verdicts[index] == KEPT:
             part = max(event.t - start_us, 0) * slices // view_us if slices > 1 else 0
-            counts[np.uint64(part), np.uint64(bins[np.uint64(event.y), np.uint64(event.x)])] += 1
+            polarity = np.uint64(event.p) & np.uint64(polarities - 1)
+            counts[np.uint64(part), polarity, np.uint64(bins[np.uint64(event.y), np.uint64(event.x)])] += 1
             kept += 1
         else:
             by_verdict[verdicts[index]] += 1

@@ -22,13 +22,24 @@ from lava_models.processes.ports import in_port, padded
 from lava_models.processes.shared_state import SHARED, SharedStateModel, SharedVar
 
 
+class _NeedsPolarity(InPort):
+    """Stands where events would come without their polarity, from which no right view can be made."""
+
+    def _add_inputs(self, inputs: Any) -> None:
+        raise SettingError(
+            "this memory sees by the events' polarity, which events_in does not carry. Send the ON events to "
+            'on_in and the OFF events to off_in, or teach the route with settings={"polarity": False}.'
+        )
+
+
 class SpikeEncoder(AbstractProcess):
     """Takes events or frames and sends vPN spikes: one step per Lava step, or with `batch`, that many views.
 
     Without `batch`, the images of `steps_per_view` steps make a view, whose spikes leave during the next
     `steps_per_view` steps. Events add up. A frame may come in one of the steps or in each: the view is the mean
     of the images that are not black. `port_data` gives what to send for a recording.
-        events_in: the events in each pixel of the unwrapped view, or its brightness; (height, width).
+        on_in, off_in: where views have polarity, the ON and the OFF events in each pixel of the unwrapped view.
+        events_in: otherwise, all the events in each such pixel, or its brightness; (height, width).
         background_in: for events, how many the background filter dropped, which the trace needs in a stop; (1,).
         frame_in: for frames, the camera's own grey image, not unwrapped; (height, width).
         s_out: the spikes; (inputs,).
@@ -78,7 +89,12 @@ class SpikeEncoder(AbstractProcess):
         if takes_frames:
             self.proc_params["assembler"] = FrameAssembler(camera, view_settings)
 
-        self.events_in = in_port(camera.unwrapped_size[::-1], used=not batch)
+        image_shape = camera.unwrapped_size[::-1]
+        takes_polarity = takes_events and view_settings.polarity
+        self.proc_params["takes_polarity"] = takes_polarity
+        self.events_in = _NeedsPolarity(image_shape) if takes_polarity else in_port(image_shape, used=not batch)
+        self.on_in = in_port(image_shape, used=takes_polarity)
+        self.off_in = in_port(image_shape, used=takes_polarity)
         self.background_in = in_port((1,), used=takes_events)
         self.frame_in = in_port(camera.size[::-1], used=takes_frames)
         self.views_in = in_port((batch or 0, *view_settings.shape), used=bool(batch))
@@ -88,7 +104,7 @@ class SpikeEncoder(AbstractProcess):
         self.s_out = OutPort(shape=counts_shape if counts else (*presentations, encoder.inputs))
 
         self.view = SharedVar(np.zeros(view_settings.shape, np.float32))
-        self.trace = SharedVar(np.zeros(view_settings.shape, np.float32))
+        self.trace = SharedVar(np.zeros(view_settings.trace_shape, np.float32))
 
     def port_data(self, source: Source, **options: Any) -> dict[InPort, np.ndarray]:
         """What to send to each port, so that the spikes are exactly those that `recall` has straight ahead.
@@ -103,7 +119,9 @@ class SpikeEncoder(AbstractProcess):
         if self._view_settings.sensor == "frames":
             return {self.frame_in: self._for_ring_buffer(frame_steps(*ride))}
         images, background = event_steps(*ride)
-        return {self.events_in: self._for_ring_buffer(images), self.background_in: self._for_ring_buffer(background)}
+        ports = (self.off_in, self.on_in) if self._view_settings.polarity else (self.events_in,)
+        data = {port: self._for_ring_buffer(images[:, plane]) for plane, port in enumerate(ports)}
+        return data | {self.background_in: self._for_ring_buffer(background)}
 
     def _for_ring_buffer(self, steps: np.ndarray) -> np.ndarray:
         return np.moveaxis(padded(steps, len(steps) + self.steps_per_view), 0, -1)
@@ -114,6 +132,8 @@ class SpikeEncoder(AbstractProcess):
 @tag("fixed_pt", "floating_pt", "bit_accurate_loihi")
 class PySpikeEncoder(SharedStateModel):
     events_in = LavaPyType(PyInPort.VEC_DENSE, np.float32)
+    on_in = LavaPyType(PyInPort.VEC_DENSE, np.float32)
+    off_in = LavaPyType(PyInPort.VEC_DENSE, np.float32)
     background_in = LavaPyType(PyInPort.VEC_DENSE, np.int32)
     frame_in = LavaPyType(PyInPort.VEC_DENSE, np.float32)
     views_in = LavaPyType(PyInPort.VEC_DENSE, np.float32)
@@ -127,6 +147,7 @@ class PySpikeEncoder(SharedStateModel):
         self._sends_counts = self.proc_params["counts"]
         self._running = self.proc_params["running"]
         self._assembler = self.proc_params.get("assembler")
+        self._event_ports = (self.off_in, self.on_in) if self.proc_params["takes_polarity"] else (self.events_in,)
         settings = self._running.settings
         self._spikes = np.zeros((settings.steps, settings.inputs), np.uint8)
 
@@ -147,7 +168,8 @@ class PySpikeEncoder(SharedStateModel):
         self.s_out.send(self._spikes[step])
         takes_events = isinstance(self._assembler, EventAssembler)
         if takes_events:
-            self._assembler.add(step, self.events_in.recv(), float(self.background_in.recv()[0]))
+            images = [port.recv() for port in self._event_ports]
+            self._assembler.add(step, images, float(self.background_in.recv()[0]))
         else:
             self._assembler.add(self.frame_in.recv(), self.events_in.recv())
         if step == steps - 1:

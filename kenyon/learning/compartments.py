@@ -1,4 +1,4 @@
-"""The long-range teacher: it cuts a ride into compartments, and teaches each once, with the mean of its views."""
+"""The long-range teacher: it cuts a ride into compartments, and teaches each once, with its views' mean maps."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from encoders.optics.views import ViewSettings
 from encoders.spiking.lobe import OpticLobe
 from kenyon.backends import Backend
 from kenyon.contents import Contents
 from kenyon.learning.teaching import Taught, TaughtRide
+from kenyon.readout.tracking import Opening, Tracking
 
 NEUTRAL_VIEWS = 5
 """Counted into a route's adaptation, or a very short route would adapt itself away."""
@@ -33,13 +35,18 @@ class CompartmentTeacher:
         lobe = contents.lobe
         tracking = contents.tracking
         assert tracking
-        features = backend.features(replace(lobe, adapt_views=tracking.novelty_views), scan=False)
-        starts, mean_views = open_compartments(ride, features, tracking.novelty)
+        starts, maps = open_compartments(ride, lobe, tracking, backend)
         if lobe.adapt_views and not contents.routes:
-            contents = replace(contents, encoder=_adapted(lobe, mean_views, backend))
+            lobe = _adapted(lobe, maps[:, tracking.banks.index(0)])
+            contents = replace(contents, encoder=lobe)
 
-        shown = _in_banks(mean_views, tracking.banks, lobe.wraps)
-        untaught = replace(contents, network=self.blank(contents.network, len(shown)))
+        shown = maps.reshape(-1, 1, lobe.stacked_rows, lobe.columns)
+        untaught = replace(
+            contents,
+            view_settings=ViewSettings("frames", lobe.columns, lobe.stacked_rows),
+            encoder=lobe.after_filter(),
+            network=self.blank(contents.network, len(shown)),
+        )
         with closing(backend.open(untaught, scan=False, learning=True)) as session:
             session.teach(shown, np.arange(len(shown)))
             network = session.learned()
@@ -50,26 +57,54 @@ class CompartmentTeacher:
 
 
 def open_compartments(
-    ride: Iterable[np.ndarray], features_of: Callable[[np.ndarray], np.ndarray], least_correlation: float
+    ride: Iterable[np.ndarray], lobe: OpticLobe, tracking: Tracking, backend: Backend
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Open a compartment whenever the view no longer resembles the first of the current one.
+    """The first view of each compartment, and the mean of its views' maps as (compartments, banks, cells).
 
-    Returns the first view of each compartment, and the mean of its views.
+    The mean of the views themselves would have blurred their edges away.
     """
-    starts: list[int] = []
+    # A bank has the view of a robot that must turn left by so many columns: one that has turned right.
+    maps_of = backend.features(replace(lobe.whole(), shifts=tuple(-bank for bank in tracking.banks)), scan=True)
+    for_novelty = replace(lobe.whole().after_filter(), adapt_views=tracking.opening.novelty_views)
+    features_of = backend.features(for_novelty, scan=False)
+    opener = Opener(tracking.opening)
     sums: list[np.ndarray] = []
-    opening_features = None
-    view = 0
     for grids in ride:
-        for grid, features in zip(grids, features_of(grids).reshape(len(grids), -1), strict=True):
-            if opening_features is None or _unlikeness(features, opening_features) >= 1 - least_correlation:
-                starts.append(view)
-                sums.append(np.zeros_like(grid))
-                opening_features = features.copy()
-            sums[-1] += grid
-            view += 1
-    views_each = np.diff(starts, append=view).astype(np.float32)
-    return np.array(starts), np.stack(sums) / views_each[:, None, None, None]
+        banks = maps_of(grids)[:, :, 0]
+        ahead = banks[:, tracking.banks.index(0)].reshape(len(grids), 1, lobe.stacked_rows, lobe.columns)
+        for maps, features in zip(banks, features_of(ahead), strict=True):
+            if opener.opens(features):
+                sums.append(np.zeros(maps.shape, np.float32))
+            sums[-1] += maps
+    views_each = np.diff(opener.starts, append=opener.views).astype(np.float32)
+    return np.array(opener.starts), np.stack(sums) / views_each[:, None, None]
+
+
+class Opener:
+    """Applies `Opening` to a ride's views in turn. `starts` is the first view of each compartment so far."""
+
+    def __init__(self, settings: Opening) -> None:
+        self.starts: list[int] = []
+        self.views = 0
+        self._settings = settings
+        self._first = np.empty(0)
+        self._last = np.empty(0)
+
+    def opens(self, features: np.ndarray) -> bool:
+        """Whether the next view, with these `features`, begins a compartment."""
+        opens = not self.starts or self._is_novel(features)
+        if opens:
+            self.starts.append(self.views)
+            self._first = features
+        self._last = features
+        self.views += 1
+        return opens
+
+    def _is_novel(self, features: np.ndarray) -> bool:
+        novelty = self._settings.novelty
+        if self.views - self.starts[-1] < self._settings.least_views:
+            return _unlikeness(features, self._last) >= 1 - novelty**2
+        return _unlikeness(features, self._first) >= 1 - novelty
 
 
 def _unlikeness(first: np.ndarray, second: np.ndarray) -> float:
@@ -77,18 +112,9 @@ def _unlikeness(first: np.ndarray, second: np.ndarray) -> float:
     return np.square(first - second).mean() / 2
 
 
-def _in_banks(views: np.ndarray, banks: tuple[int, ...], wraps: bool) -> np.ndarray:
-    """Each view as it looks to a robot that must turn left by each of `banks` columns."""
-    columns = np.arange(views.shape[-1])
-    turned = [views.take(columns + shift, axis=-1, mode="wrap" if wraps else "clip") for shift in banks]
-    return np.stack(turned, axis=1).reshape(-1, *views.shape[1:])
-
-
-def _adapted(lobe: OpticLobe, views: np.ndarray, backend: Backend) -> OpticLobe:
-    """The lobe adapted to these views, so that recall needs no time to settle."""
-    contrasts_of = backend.features(replace(lobe, adapt_views=0), scan=False)
-    contrasts = contrasts_of(views).reshape(len(views), -1)
-    count = len(contrasts) + NEUTRAL_VIEWS
-    mean = contrasts.sum(axis=0) / count
-    variance = (np.square(contrasts - mean).sum(axis=0) + NEUTRAL_VIEWS) / count
+def _adapted(lobe: OpticLobe, maps: np.ndarray) -> OpticLobe:
+    """The lobe adapted to these (compartments, cells), so that recall needs no time to settle."""
+    count = len(maps) + NEUTRAL_VIEWS
+    mean = maps.sum(axis=0) / count
+    variance = (np.square(maps - mean).sum(axis=0) + NEUTRAL_VIEWS) / count
     return replace(lobe, mean=mean.astype(np.float32), variance=variance.astype(np.float32))

@@ -11,7 +11,7 @@ from encoders.optics.camera import Camera
 from encoders.optics.views import Sensor, ViewSettings
 from encoders.spiking.scanning import ScanningEncoder
 from kenyon.contents import Contents, Matrix
-from kenyon.readout.tracker import Tracking
+from kenyon.readout.tracking import Tracking
 from lava_models.base.settings import Settings, declarations, setting
 from lava_models.circuit import Circuit
 
@@ -51,24 +51,26 @@ class Brief:
         chosen = {name: self.settings[name] for name in settable if name in self.settings}
         return kind(**(values | chosen))
 
-    def view_settings(self, columns: int, rows: int, **values: Any) -> ViewSettings:
+    def view_settings(
+        self, columns: int, rows: int, background_ms: float = Denoising.background_ms, **values: Any
+    ) -> ViewSettings:
         # Unwrapping leaves gaps between a sensor's pixels, so no filter can go by a pixel's neighbours.
-        filters = {"background_ms": 0.0, "hot_ratio": 0.0} if self.camera.kind == "panorama" else {}
+        unwrapped = self.camera.kind == "panorama"
+        filters = {"background_ms": 0.0, "hot_ratio": 0.0} if unwrapped else {"background_ms": background_ms}
         denoising = self.build(Denoising, **filters)
         return self.build(ViewSettings, sensor=self.sensor, columns=columns, rows=rows, denoising=denoising, **values)
 
     def encoder(self, kind: type[E], view_settings: ViewSettings, **values: Any) -> E:
         """An encoder of that `kind` for these views, with its scan across them."""
         fov_deg = self.camera.fov_deg
-        return self.build(
-            kind,
-            columns=view_settings.columns,
-            rows=view_settings.rows,
-            wraps=self.camera.wraps,
-            shifts=self.build(Scan).shifts(self.camera, view_settings.columns),
-            column_deg=None if fov_deg is None else fov_deg / view_settings.columns,
-            **values,
-        )
+        across_view = {
+            "columns": view_settings.columns,
+            "rows": view_settings.rows,
+            "wraps": self.camera.wraps,
+            "shifts": self.build(Scan).shifts(self.camera, view_settings.columns),
+            "column_deg": None if fov_deg is None else fov_deg / view_settings.columns,
+        }
+        return self.build(kind, **(across_view | values))
 
     def contents(
         self,

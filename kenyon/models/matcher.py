@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from encoders.spiking.lobe import OpticLobe
 from kenyon.contents import Contents, Matrix
 from kenyon.learning.compartments import CompartmentTeacher
-from kenyon.models import longrange
+from kenyon.models import front_end, longrange
 from kenyon.models.brief import Brief
 from kenyon.models.model import Model, settings_of
 from kenyon.readout.places import PlaceReadout
-from kenyon.readout.tracker import Tracking
+from kenyon.readout.tracking import TRACKING_GROUPS
 from kenyon.reference.longrange import Matcher
 
 SCORE_CONTRAST = 1.6
@@ -19,7 +18,7 @@ SCORE_CONTRAST = 1.6
 
 
 def design(brief: Brief) -> Contents:
-    view_settings, lobe = longrange.front_end(brief)
+    view_settings, lobe = front_end.design(brief)
     no_views = Matrix(np.zeros((0, lobe.lobes, lobe.cells), np.float32))
     return brief.contents(view_settings, lobe, no_views, longrange.tracking(brief, SCORE_CONTRAST))
 
@@ -34,7 +33,7 @@ def _join(first: Matrix, second: Matrix) -> Matrix:
 
 MATCHER = Model(
     name="matcher",
-    settings=settings_of(OpticLobe, Tracking),
+    settings=settings_of(*front_end.GROUPS, *TRACKING_GROUPS),
     design=design,
     teacher=CompartmentTeacher(_blank, _join),
     readout=PlaceReadout,

@@ -6,11 +6,12 @@ import math
 from functools import partial
 
 from encoders.optics.camera import Camera
+from encoders.spiking.centre_surround import CentreSurround
 from encoders.spiking.lobe import OpticLobe
 from kenyon.contents import Contents
 from kenyon.learning.every_view import teach_every_view
 from kenyon.models.brief import Brief
-from kenyon.models.longrange import SMALLEST_FILTERED_GRID
+from kenyon.models.front_end import SMALLEST_FILTERED_GRID
 from kenyon.models.model import Model, settings_of
 from kenyon.readout.novelty import CircuitReadout
 from kenyon.reference.lif import FloatCircuit
@@ -23,7 +24,7 @@ NAME = "circuit"
 def model_of(circuit: Circuit) -> Model:
     return Model(
         name=NAME,
-        settings=settings_of(OpticLobe, but=("columns", "rows", "steps")),
+        settings=settings_of(OpticLobe, CentreSurround, but=("columns", "rows", "steps")),
         design=partial(design, circuit),
         teacher=teach_every_view,
         readout=CircuitReadout,
@@ -41,7 +42,12 @@ def design(circuit: Circuit, brief: Brief) -> Contents:
     view_settings = brief.view_settings(columns, rows)
     filters = {"surround": 2.0, "contrast": 4.0} if columns >= SMALLEST_FILTERED_GRID else {}
     lobe = brief.encoder(
-        OpticLobe, view_settings, lobe_columns=columns, steps=circuit.steps, strobe=bool(strobes), **filters
+        OpticLobe,
+        view_settings,
+        filter=brief.build(CentreSurround, **filters),
+        lobe_columns=columns,
+        steps=circuit.steps,
+        strobe=bool(strobes),
     )
     return brief.contents(view_settings, lobe, circuit)
 

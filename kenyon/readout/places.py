@@ -9,11 +9,16 @@ from numba import njit
 
 from kenyon.contents import Contents
 from kenyon.readout.base import Readout, Response, Verdict, fetch
-from kenyon.readout.steering import steer
+from kenyon.readout.layout import PLACES_PER_COMPARTMENT, layout_of
+from kenyon.readout.steering import Aim, steer
 from kenyon.readout.tracker import Belief, Tracker
+from kenyon.readout.watch import Watch
 
 PARALLAX_VIEWS = 3.0
 """An offset changes slowly, so its parallax is averaged over about this many views."""
+
+DOUBT = 4.0
+"""With no confidence, a large turn needs so many times more evidence again: the place may well be wrong."""
 
 END_PLACES = 2
 """The end is reached this many of the tracker's places before the last view, or into the last compartment."""
@@ -33,29 +38,28 @@ class PlaceReadout(Readout):
         self._banks = len(self._tracking.banks)
         self._headings_deg = self.turns_deg(self._tracking.banks if self._banks > 1 else contents.encoder.shifts)
         self._steers = contents.encoder.column_deg is not None
-        # The best of n unrelated scores lies about this many of their sd above 0.
-        self._chance = math.sqrt(math.log(len(self._headings_deg)) / 2)
 
         earlier = contents.routes[: contents.routes.index(self.routes[0])]
         self._layout = [(np.asarray(route.starts), route.views) for route in self.routes]
-        self._edges = np.cumsum([0] + [len(starts) for starts, _ in self._layout])
+        self._edges = np.cumsum([0] + [len(starts) for starts, _ in self._layout]).tolist()
         self._first_output = self._banks * sum(len(np.asarray(route.starts)) for route in earlier)
         self._all_compartments = np.arange(self._edges[-1])
-        self._views_by_compartment = np.concatenate([np.diff(starts, append=views) for starts, views in self._layout])
 
-        self._tracker = Tracker(self._layout, self._tracking)
+        self._places = layout_of(self._layout)
+        self._tracker = Tracker(self._places, self._tracking.weighing, self._tracking.motion)
         self._parallax_deg = 0.0
         self._at_end = False
 
     def scores(self, response: Response) -> np.ndarray:
         similarity = self._similarity(response, self._all_compartments)
-        return np.repeat(best_of_scan(similarity), self._views_by_compartment)
+        return np.repeat(best_of_scan(similarity), self._places.spans)
 
     def read(self, response: Response) -> Verdict:
-        similarity = self._similarity(response, self._all_compartments)
+        watch = self._tracker.watch
+        similarity = self._similarity(response, watch.wanted)
         scores = best_of_scan(similarity)
-        belief = self._tracker.update(scores, self._chance)
-        on_route = belief.confidence >= self._tracking.decision
+        belief = self._tracker.update(scores)
+        on_route = belief.confidence >= self._tracking.weighing.decision
         if on_route:
             self._at_end = self._is_at_end(belief)
         route = self.routes[belief.route]
@@ -69,7 +73,7 @@ class PlaceReadout(Readout):
             place=place,
             taught_time_s=route.time_s(place),
             distance_m=route.distance_m(place),
-            turn_deg=self._turn_deg(similarity, belief) if self._steers else math.nan,
+            turn_deg=self._turn_deg(similarity, watch, belief) if self._steers else math.nan,
         )
 
     def _similarity(self, response: Response, compartments: np.ndarray) -> np.ndarray:
@@ -91,18 +95,26 @@ class PlaceReadout(Readout):
 
     def _is_at_end(self, belief: Belief) -> bool:
         starts, views = self._layout[belief.route]
-        margin = END_PLACES * self._tracker.strides[belief.route]
+        margin = END_PLACES * self._places.strides[belief.route]
         return belief.view >= min(starts[-1] + 2 * margin, views - margin) - 0.5
 
-    def _turn_deg(self, similarity: np.ndarray, belief: Belief) -> float:
-        """The heading error, and a turn back towards the route that saturates at `approach_deg`."""
-        tracking = self._tracking
-        first, last = self._edges[belief.route : belief.route + 2]
-        aim = min(belief.compartment + tracking.lead, last - 1)
-        heading_deg, parallax_deg = steer(similarity, self._headings_deg, aim, first, last)
+    def _turn_deg(self, similarity: np.ndarray, watch: Watch, belief: Belief) -> float:
+        """The heading error, and a turn back towards the route that saturates at `approach_deg`.
+
+        Neighbouring compartments steady the heading, unless views are so sparse that each faced its own way.
+        """
+        steering = self._tracking.steering
+        first = max(self._edges[belief.route], watch.followed.start)
+        last = min(self._edges[belief.route + 1], watch.followed.stop)
+        reach = min(self._places.usual_places[belief.route] / PLACES_PER_COMPARTMENT, 1.0)
+        aim = min(belief.compartment + reach * steering.lead, last - 1)
+        offset = watch.followed_at.start - watch.followed.start
+        spread = self._tracking.weighing.spread * (1 + DOUBT * (1 - belief.confidence))
+        aimed_at = Aim(aim + offset, reach, first + offset, last + offset)
+        heading_deg, parallax_deg = steer(similarity, self._headings_deg, aimed_at, spread)
         self._parallax_deg += (parallax_deg - self._parallax_deg) / PARALLAX_VIEWS
-        back_deg = tracking.centring * self._parallax_deg
-        return heading_deg + tracking.approach_deg * math.tanh(back_deg / tracking.approach_deg)
+        back_deg = steering.centring * self._parallax_deg
+        return heading_deg + steering.approach_deg * math.tanh(back_deg / steering.approach_deg)
 
 
 class OverlapReadout(PlaceReadout):

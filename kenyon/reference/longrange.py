@@ -29,7 +29,7 @@ class _Lobe:
         threshold_spikes = (neuron.vth - STROBE_WEIGHT) / CLAW_WEIGHT + 0.5
         self._threshold_sd = threshold_spikes * SATURATION_SD / firing_steps(lobe)
 
-        on_vpns = slice(lobe.lobes * lobe.rows * lobe.lobe_columns)
+        on_vpns = slice(lobe.lobes * lobe.stacked_rows * lobe.lobe_columns)
         self._signs = sum(link.weights()[:, on_vpns].sign() for link in links_between(circuit, INPUT, kcs))
         (output,) = links_between(circuit, kcs, f"mbon_{name}")
         # Counts of KCs are exact in float32, whose products are twice as quick.

@@ -21,7 +21,7 @@ def rate_code(lobe: OpticLobe, features: np.ndarray) -> np.ndarray:
 
     A feature x has n = round(T min(|x| / SATURATION_SD, 1)) spikes, and floor(n t / T) of them are sent by step t.
     """
-    x = features.reshape(-1, 1, lobe.lobes * lobe.rows * lobe.lobe_columns)
+    x = features.reshape(-1, 1, lobe.lobes * lobe.stacked_rows * lobe.lobe_columns)
     steps = firing_steps(lobe)
     rates = np.clip(np.concatenate([x, -x], axis=-1) / SATURATION_SD, 0, 1)
     counts = np.floor(steps * rates + 0.5)

@@ -8,7 +8,7 @@ from typing import Literal
 import h5py
 import numpy as np
 
-from kenyon.storage.format1 import Array
+from kenyon.storage.format2 import Array
 
 CHUNK_VALUES = 1 << 22
 SMALL_BYTES = 1 << 20

@@ -1,68 +1,74 @@
-"""The schema of format 1: every table of the file's JSON, with its keys and their types.
+"""The tables in which format 1 differs from format 2, and how each becomes what a memory holds today.
 
-A record's `tag` and keys are the format, and never change. `holds` is the class that stands for it
-in memory today. When a field of that class is renamed, rename the record's attribute too, and keep
-the key with `field(name=...)`.
+The synapses, routes, times and distances stay as they are, and so do the spikes straight ahead.
 """
 
 from __future__ import annotations
 
-from typing import ClassVar, Literal
+from dataclasses import replace
+from typing import Any, Literal
 
+import numpy as np
 from msgspec import Struct, field
 
-from encoders.autoencoder.code import Code
-from encoders.events.denoise import Denoising
-from encoders.optics.camera import Camera, Mirror
+from encoders.optics.camera import Camera
 from encoders.optics.views import ViewSettings
-from encoders.spiking.adaptive_pns import AdaptivePns
+from encoders.spiking.centre_surround import CentreSurround
 from encoders.spiking.lobe import OpticLobe
-from encoders.spiking.pixels import Pixels
-from kenyon.contents import Contents, Levels, Matrix, Route
-from kenyon.readout.tracker import Tracking
-from lava_models.circuit import Circuit, Population, Projection
-from lava_models.circuit.neurons import Conductance, Graded, Izhikevich, Lif
-from lava_models.circuit.rules import Stdp, TeacherGated, ThreeFactor
-from lava_models.circuit.wiring import AllToAll, OneToOne, RandomWiring, Synapses
+from kenyon.contents import Contents
+from kenyon.readout.tracking import Motion, Opening, Steering, Tracking, Weighing
+from kenyon.storage import format2
+from kenyon.storage.format2 import Array, Record
+
+SHARED_VARIANCE = 0.1
+"""Of the adaptation. Format 1 does not store it."""
+
+FORWARD_WEIGHING = Weighing(neutral=1.1, chance=0.05, spread=0.07)
+PANORAMA_WEIGHING = Weighing(neutral=1.8, rigour=0.0, chance=0.13, spread=0.04)
+"""For the KC codes of centre-surround contrast. In a panorama those are swayed by clouds, so more is asked of them."""
+
+MATCHER_CONTRAST = 1.6
+"""Whole views correlate about this much more widely."""
 
 
-class Array(Struct, forbid_unknown_fields=True):
-    """Stands for an array, which is the HDF5 `dataset` of that name, flattened."""
-
-    dataset: str
-    coding: Literal["plain", "bits", "differences"]
-    dtype: str
-    shape: tuple[int, ...]
-
-
-class Record(Struct, tag_field="type", forbid_unknown_fields=True):
-    holds: ClassVar[type]
+def _lobe(*, dark: float, blur: float, surround: float, contrast: float, level_rows: bool, **rest: Any) -> OpticLobe:
+    """Format 1 has only centre-surround, and keeps the adaptation by input, not by cell of the view."""
+    by_input = {name: rest.pop(name) for name in ("mean", "variance")}
+    contrasts = CentreSurround(dark, blur, surround, contrast, level_rows)
+    lobe = OpticLobe(filter=contrasts, shared_variance=SHARED_VARIANCE, **rest)
+    mean = _by_cell(lobe, by_input["mean"], unseen=0)
+    variance = _by_cell(lobe, by_input["variance"], unseen=1)
+    return replace(lobe, mean=mean, variance=variance)
 
 
-class MirrorRecord(Record, tag="Mirror"):
-    holds = Mirror
-    centre: tuple[float, float]
-    inner_radius: float
-    outer_radius: float
-    ahead_deg: float
-    clockwise: bool
-    outer_is_top: bool
+def _by_cell(lobe: OpticLobe, by_input: np.ndarray | None, unseen: float) -> np.ndarray | None:
+    if by_input is None:
+        return None
+    by_cell = np.full((lobe.rows, lobe.columns), unseen, np.float32)
+    front = (lobe.columns - lobe.lobe_columns) // 2 + np.arange(lobe.lobe_columns)
+    for index, values in enumerate(by_input.reshape(lobe.lobes, lobe.rows, lobe.lobe_columns)):
+        by_cell[:, (front + index * (lobe.columns // 2)) % lobe.columns] = values
+    return by_cell.ravel()
 
 
-class CameraRecord(Record, tag="Camera"):
-    holds = Camera
-    kind: Literal["forward", "panorama", "mirror"]
-    fov_deg: float | None
-    size: tuple[int, int] | None
-    mirror: MirrorRecord | None
+def _tracking(**old: Any) -> Tracking:
+    """The gains and chances of format 1's tracker mean nothing to today's, which takes its own."""
+    return Tracking(
+        opening=Opening(old["novelty"], old["novelty_views"]),
+        weighing=Weighing(decision=old["decision"]),
+        motion=Motion(shift=old["shift"], skip=old["skip"]),
+        steering=Steering(old["lead"], old["centring"], old["approach_deg"]),
+        banks=old["banks"],
+    )
 
 
-class DenoisingRecord(Record, tag="Denoising"):
-    holds = Denoising
-    background_ms: float
-    refractory_ms: float
-    hot_ratio: float
-    flash_ratio: float
+def _contents(*, model: str, camera: Camera, tracking: Tracking | None, **rest: Any) -> Contents:
+    if tracking:
+        usual = FORWARD_WEIGHING if camera.kind == "forward" else PANORAMA_WEIGHING
+        contrast = MATCHER_CONTRAST if model == "matcher" else 1.0
+        weighing = replace(usual.scaled(contrast), decision=tracking.weighing.decision)
+        tracking = replace(tracking, weighing=weighing)
+    return Contents(model=model, camera=camera, tracking=tracking, **rest)
 
 
 class ViewsRecord(Record, tag="Viewing"):
@@ -74,27 +80,11 @@ class ViewsRecord(Record, tag="Viewing"):
     slices: int
     trace: float
     horizon_ms: float
-    denoising: DenoisingRecord
+    denoising: format2.DenoisingRecord
 
 
-class CodeRecord(Record, tag="Code"):
-    holds = Code
-    digest: str
-    path: str
-
-
-class _EncoderRecord(Record):
-    columns: int
-    rows: int
-    wraps: bool
-    shifts: tuple[int, ...]
-    column_deg: float | None
-    steps: int
-    code: CodeRecord | None
-
-
-class LobeRecord(_EncoderRecord, tag="OpticLobe"):
-    holds = OpticLobe
+class LobeRecord(format2.EncoderRecord, tag="OpticLobe"):
+    holds = _lobe
     lobe_columns: int
     lobes: int
     dark: float
@@ -108,148 +98,8 @@ class LobeRecord(_EncoderRecord, tag="OpticLobe"):
     variance: Array | None
 
 
-class PixelsRecord(_EncoderRecord, tag="Pixels"):
-    holds = Pixels
-    window: int
-    width: int
-    height: int
-    preprocessing: Literal["ardin", "thesis", "plain"]
-    norm: float
-    spike_unit: float
-    driven_steps: int
-
-
-class AdaptivePnsRecord(_EncoderRecord, tag="AdaptivePns"):
-    holds = AdaptivePns
-    from_frames: bool
-
-
-class LifRecord(Record, tag="Lif"):
-    holds = Lif
-    du: int
-    dv: int
-    vth: int
-    bias_mant: int | Array
-    bias_exp: int
-
-
-class GradedRecord(Record, tag="Graded"):
-    holds = Graded
-
-
-class IzhikevichRecord(Record, tag="Izhikevich"):
-    holds = Izhikevich
-    capacitance: float
-    k: float
-    v_rest: float
-    v_threshold: float
-    a: float
-    b: float
-    c: float
-    d: float
-    substeps: int
-
-
-class PopulationRecord(Record, tag="Population"):
-    holds = Population
-    name: str
-    size: int
-    neuron: LifRecord | GradedRecord | IzhikevichRecord
-
-
-class SynapsesRecord(Record, tag="Synapses"):
-    holds = Synapses
-    starts: Array
-    targets: Array
-    values: Array
-
-
-class AllToAllRecord(Record, tag="AllToAll"):
-    holds = AllToAll
-    weight: float
-
-
-class OneToOneRecord(Record, tag="OneToOne"):
-    holds = OneToOne
-    weight: float
-
-
-class RandomWiringRecord(Record, tag="RandomWiring"):
-    holds = RandomWiring
-    fan_in: int
-    weights: tuple[float, ...]
-    seed: int
-    first: int
-    count: int | None
-    opponent: int
-
-
-class TeacherGatedRecord(Record, tag="TeacherGated"):
-    holds = TeacherGated
-    change: int
-    one_bit: bool
-
-
-class StdpRecord(Record, tag="Stdp"):
-    holds = Stdp
-    rate: float
-    tau_steps: float
-
-
-class ThreeFactorRecord(Record, tag="ThreeFactor"):
-    holds = ThreeFactor
-    amine: float
-    release_step: int
-    pairing_ms: float
-    tag_ms: float
-    amine_ms: float
-    floor: float
-
-
-class ConductanceRecord(Record, tag="Conductance"):
-    holds = Conductance
-    quantum: float
-    tau_ms: float
-
-
-class ProjectionRecord(Record, tag="Projection"):
-    holds = Projection
-    source: str
-    target: str
-    weights: SynapsesRecord | AllToAllRecord | OneToOneRecord | RandomWiringRecord
-    weight_exp: int
-    rule: TeacherGatedRecord | StdpRecord | ThreeFactorRecord | None
-    learned: Array | None
-    conductance: ConductanceRecord | None
-
-
-class CircuitRecord(Record, tag="Circuit"):
-    holds = Circuit
-    inputs: int
-    steps: int
-    populations: tuple[PopulationRecord, ...]
-    projections: tuple[ProjectionRecord, ...]
-    outputs: tuple[str, ...]
-    graded_input: bool
-
-
-class MatrixRecord(Record, tag="Matrix"):
-    holds = Matrix
-    values: Array
-    learning_rate: float = field(name="rate")
-
-
-class RouteRecord(Record, tag="Route"):
-    holds = Route
-    name: str
-    views: int
-    starts: Array | None
-    times_us: Array | None
-    distances_mm: Array | None
-
-
 class TrackingRecord(Record, tag="Tracking"):
-    holds = Tracking
+    holds = _tracking
     novelty: float
     novelty_views: float
     spread: float
@@ -274,35 +124,18 @@ class TrackingRecord(Record, tag="Tracking"):
     banks: tuple[int, ...]
 
 
-class LevelsRecord(Record, tag="Levels"):
-    holds = Levels
-    familiar: float
-    unfamiliar: float
-    spread: float
-
-
 class ContentsRecord(Record, tag="Contents"):
-    holds = Contents
+    holds = _contents
     model: str
-    camera: CameraRecord
+    camera: format2.CameraRecord
     view_settings: ViewsRecord = field(name="viewing")
-    encoder: LobeRecord | PixelsRecord | AdaptivePnsRecord
-    network: CircuitRecord | MatrixRecord
-    routes: tuple[RouteRecord, ...]
+    encoder: LobeRecord | format2.PixelsRecord | format2.AdaptivePnsRecord
+    network: format2.CircuitRecord | format2.MatrixRecord
+    routes: tuple[format2.RouteRecord, ...]
     tracking: TrackingRecord | None
-    levels: LevelsRecord | None
+    levels: format2.LevelsRecord | None
 
 
 class Document(Struct, forbid_unknown_fields=True):
-    """The whole JSON. `wiring` has a hash of each projection's synapses."""
-
     contents: ContentsRecord
     wiring: list[str]
-
-
-RECORDS = {
-    record.holds: record
-    for record in (*Record.__subclasses__(), *_EncoderRecord.__subclasses__())
-    if record is not _EncoderRecord
-}
-"""The record of each class."""

@@ -58,7 +58,7 @@ def test_a_model_says_which_sensor_it_gets(monkeypatch):
 
 def test_the_users_settings_outrank_the_protocols_and_a_model_takes_only_its_own():
     subject = subject_of("matcher", {"rows": 5, "kc_count": 64}, columns=20, rows=7, width=3)
-    assert subject.view_settings.shape == (1, 5, 20)
+    assert subject.view_settings.shape == (1, 3 * 5, 3 * 20)
 
 
 def test_only_a_spiking_model_runs_on_the_chosen_back_end():

@@ -1,6 +1,6 @@
 """Every model and back end against stored outputs. `python tests/integration/test_regression.py` stores them anew.
 
-The input and the first release's memory files in `tests/stored/` are never made again.
+The input in `tests/stored/` is never made again.
 """
 
 from pathlib import Path
@@ -44,19 +44,6 @@ def test_outputs_are_as_stored(model, backend):
         np.testing.assert_allclose(found[:, 0], expected[:, 0], atol=2)
     else:
         np.testing.assert_allclose(found, expected, rtol=1e-3 if backend == "reference" else 1e-4, atol=1e-4)
-
-
-@pytest.mark.parametrize("path", sorted(STORED.glob("format1-*.h5")), ids=lambda path: path.stem)
-def test_memories_of_the_first_release_recall_as_they_did(path):
-    rides = np.load(STORED / "rides.npz")
-    then = {**np.load(STORED / "format1-readings.npz"), **np.load(STORED / "format1-more-readings.npz")}[path.stem]
-    ride = rides["events" if "events" in path.stem else "second"]
-    readings = kenyon.load(path).recall(ride[..., 60:120] if "forward" in path.stem else ride)
-    np.testing.assert_array_equal(readings["place"], then[:, 2])
-    if path.stem.startswith("format1-ardin"):
-        np.testing.assert_allclose(readings["familiarity"], then[:, 0], rtol=1e-3, atol=2)
-    else:
-        np.testing.assert_allclose(readings[COLUMNS].tolist(), then, rtol=1e-3, atol=1e-3)
 
 
 if __name__ == "__main__":

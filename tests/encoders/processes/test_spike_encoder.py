@@ -3,6 +3,8 @@
 The quick tests call the process models in turn. The slow ones, and one quick one, run them in Lava.
 """
 
+from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -27,6 +29,7 @@ from lava.magma.core.run_conditions import RunSteps  # noqa: E402
 from lava.magma.core.run_configs import Loihi2SimCfg  # noqa: E402
 from lava.proc.io import sink, source  # noqa: E402
 
+STORED = Path(__file__).parents[2] / "stored"
 VIEW_MS = 20
 CAMERAS = {
     "mirror": NAVDATASET,
@@ -182,7 +185,8 @@ def test_in_lava_itself_with_the_view_and_the_trace_as_variables():
     assert_as_in_recall(run_in_lava, memory, ride, processes=(encoder, body))
     (views,) = memory.views(ride)
     np.testing.assert_array_equal(encoder.view.get(), views.grids[-1])  # A blank view fades nothing.
-    np.testing.assert_array_equal(encoder.trace.get(), views.grids[-1])
+    _, _, level = encoder.trace.get()
+    np.testing.assert_allclose(np.exp(0.2 * level), views.grids[-1, 0], rtol=1e-5)
 
 
 @pytest.fixture(scope="module")
@@ -203,7 +207,8 @@ def test_a_stop_needs_the_background_count(run, stop):
     assert_as_in_recall(run, memory, ride)
     encoder, body = memory.processes()
     port_data = encoder.port_data(ride)
-    moving = per_view(port_data[encoder.events_in]) >= per_view(port_data.pop(encoder.background_in))
+    kept = port_data[encoder.on_in] + port_data[encoder.off_in]
+    moving = per_view(kept) >= per_view(port_data.pop(encoder.background_in))
     spikes, _ = call_models(encoder, body, port_data)
     as_in_recall = (by_view(spikes, encoder) == in_recall(memory, ride, scan=False)[0]).all(axis=(1, 2))
     first_stopped = moving.argmin()
@@ -214,19 +219,45 @@ def test_a_stop_needs_the_background_count(run, stop):
 def test_a_simulated_second_ride_with_its_stop(scene, event_memory):
     ride = scene.ride(SECOND_RIDE)
     encoder, _ = event_memory.processes()
-    images, background = encoder.port_data(ride).values()
-    assert (per_view(images) < per_view(background)).sum() > 5
+    off, on, background = encoder.port_data(ride).values()
+    assert (per_view(off + on) < per_view(background)).sum() > 5
     assert_as_in_recall(run_in_lava, event_memory, ride)
+
+
+def cleaned_images(ride):
+    """The OFF and the ON events of each step, as a user would count them."""
+    events = join(list(Cleaned(open_recording(ride), NAVDATASET, mask=True, denoise=True, unwrap=True).events()))
+    images = np.zeros((2, 66, 360, 4 * 8), np.int32)
+    steps = (events["t"] - ride["t"][0]) * 8 // (VIEW_MS * 1000)
+    np.add.at(images, (events["p"].astype(int), events["y"], events["x"], steps), 1)
+    return images
 
 
 def test_plain_images_of_cleaned_events_are_enough_while_moving():
     memory = taught("longrange", "events", NAVDATASET)
     ride = random_ride("events", NAVDATASET, seed=1)
     encoder, body = memory.processes()
-    events = join(list(Cleaned(open_recording(ride), NAVDATASET, mask=True, denoise=True, unwrap=True).events()))
-    images = np.zeros((66, 360, 4 * 8), np.int32)
-    np.add.at(images, (events["y"], events["x"], (events["t"] - ride["t"][0]) * 8 // (VIEW_MS * 1000)), 1)
-    np.testing.assert_array_equal(encoder.port_data(ride)[encoder.events_in], images)
+    off, on = cleaned_images(ride)
+    np.testing.assert_array_equal(encoder.port_data(ride)[encoder.on_in], on)
+    assert_as_in_recall(call_models, memory, ride, {encoder.off_in: off, encoder.on_in: on}, (encoder, body))
+
+
+def test_a_graph_that_sends_no_polarity_is_told_what_to_change():
+    encoder, _ = taught("longrange", "events", NAVDATASET).processes()
+    with pytest.raises(kenyon.SettingError, match=r"on_in.*off_in.*polarity"):
+        source.RingBuffer(data=np.zeros((66, 360, 8))).s_out.connect(encoder.events_in)
+
+
+@pytest.mark.parametrize("released", [True, False], ids=["format 1", "polarity off"])
+def test_such_a_graph_goes_on_with_a_memory_that_counts_events(released):
+    ride = random_ride("events", NAVDATASET, seed=1)
+    if released:
+        contents = kenyon.load(STORED / "format1-longrange-events.h5").contents
+        memory = kenyon.Memory(replace(contents, view_settings=replace(contents.view_settings, view_ms=VIEW_MS)))
+    else:
+        memory = kenyon.learn(ride, NAVDATASET, backend="direct", view_ms=VIEW_MS, settings={"polarity": False})
+    encoder, body = memory.processes()
+    images = cleaned_images(ride).sum(axis=0)
     assert_as_in_recall(call_models, memory, ride, {encoder.events_in: images}, (encoder, body))
 
 

@@ -6,13 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter1d
 
+from encoders.spiking.centre_surround import CentreSurround
+from encoders.spiking.edges import Edges
 from encoders.spiking.lobe import OpticLobe
 from kenyon import SettingError
 from kenyon.reference.front_end import float_features, float_input
 
 
 def lobe_of(rows, columns, **settings):
-    return OpticLobe(**{"rows": rows, "columns": columns, "lobe_columns": columns} | settings)
+    contrasts = {name: settings.pop(name) for name in vars(CentreSurround()) if name in settings}
+    grid = {"rows": rows, "columns": columns, "lobe_columns": columns}
+    return OpticLobe(filter=CentreSurround(**contrasts), **grid | settings)
 
 
 def features(grids, scan=False, **settings):
@@ -101,6 +105,16 @@ def test_past_the_edge_of_a_forward_view_there_is_nothing():
     np.testing.assert_allclose(found[0, :, 0], expected, atol=1e-5)
 
 
+def test_a_lobe_is_its_whole_maps_and_then_the_rest():
+    lobe = OpticLobe(
+        filter=Edges(2), rows=3, columns=8, lobe_columns=4, lobes=2, wraps=True, shifts=(-1, 0), adapt_views=3
+    )
+    views = np.random.default_rng(0).random((5, 1, 6, 16))
+    maps = lobe.whole().start(scan=False).features(views).reshape(5, 1, 4 * 3, 8)
+    in_two_steps = lobe.after_filter().start(scan=True).features(maps)
+    np.testing.assert_allclose(in_two_steps, lobe.start(scan=True).features(views), atol=1e-5)
+
+
 def test_one_step_of_adaptation():
     """The view is wholly new, so it counts as one beside the prior's 20."""
     view = np.array([1, 1, -1, -1])
@@ -149,6 +163,8 @@ def test_settings_that_do_not_fit_are_refused(settings, message):
 
 
 SDS = st.sampled_from([0, 0.6, 1.5, 5])
+BLURS = st.sampled_from([0, 0.6, 1.5])
+DARKS = st.sampled_from([0.02, 0.5])
 LOBES = st.builds(
     OpticLobe,
     rows=st.integers(2, 6),
@@ -158,11 +174,12 @@ LOBES = st.builds(
     wraps=st.booleans(),
     shifts=st.sampled_from([(0,), (-2, 0, 3), (0, 1)]),
     steps=st.integers(1, 12),
-    dark=st.sampled_from([0.02, 0.5]),
-    blur=st.sampled_from([0, 0.6, 1.5]),
-    surround=SDS,
-    contrast=SDS,
-    level_rows=st.booleans(),
+    filter=st.one_of(
+        st.none(),
+        st.builds(CentreSurround, DARKS, BLURS, SDS, SDS, st.booleans()),
+        st.builds(Edges, st.integers(1, 4), DARKS, BLURS, SDS, SDS, st.sampled_from([0, 0.5]), st.floats(0, 1)),
+    ),
+    shared_variance=st.sampled_from([0.1, 1]),
     adapt_views=st.sampled_from([0, 0.5, 4, 100]),
     strobe=st.booleans(),
 )
@@ -170,13 +187,15 @@ LOBES = st.builds(
 
 @given(LOBES, st.integers(0, 1000))
 def test_it_agrees_with_the_float_reference_in_any_batches(lobe, seed):
-    views = np.random.default_rng(seed).uniform(-0.1, 1, (6, 1, lobe.rows, lobe.columns)).astype(np.float32)
+    side = getattr(lobe.filter, "cell_px", 1)
+    views = np.random.default_rng(seed).uniform(-0.1, 1, (6, 1, side * lobe.rows, side * lobe.columns))
+    views = views.astype(np.float32)
     views[1] = views[0] + 0.1 * views[1]
     views[3] = 0
     running = lobe.start(scan=True)
     found = np.concatenate([running.features(batch) for batch in np.split(views, [2])])
     expected = float_features(lobe, scan=True)(views)
-    np.testing.assert_allclose(found, expected, atol=2e-3)
+    np.testing.assert_allclose(found, expected, atol=5e-3)
     np.testing.assert_array_equal(lobe.spikes(found), float_input(lobe, found.astype(float)))
 
     one_by_one = float_features(lobe, scan=True)

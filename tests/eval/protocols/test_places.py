@@ -26,24 +26,23 @@ from eval.subjects import MemorySubject
 
 
 def test_places_on_the_public_sets(data, tmp_path):
-    for name in ("brisbane", "nordland", "qcr", "sussex"):
-        (tmp_path / name).symlink_to(data / name)
-    headline = evaluate("places", tmp_path, data=tmp_path, seeds=1, models=["longrange"])["headline"]
+    headline = evaluate("places", tmp_path, data=data, seeds=1, models=["longrange"])["headline"]
 
     def ours(measure, name):
         return headline[measure][name]["longrange"]
 
-    assert ours("tracked_recall", "brisbane") >= 0.90
-    assert ours("tracked_recall", "nordland") >= 0.92
+    placed = {"gardens": 0.97, "stromovka": 0.9, "qcr": 0.95, "speck": 0.97, "nordland": 0.97, "brisbane": 0.92}
+    for name, least in placed.items():
+        assert ours("tracked_recall", name) >= least
+        assert ours("tracked_recall_with_fov", name) == ours("tracked_recall", name)
+        assert ours("on_route_right", name) >= 0.85
+        assert ours("on_route_wrong", name) <= 0.015
+        assert ours("on_route_untaught", name) <= 0.05
+        assert ours("on_off_auc", name) >= 0.95
     assert ours("recall_at_1", "brisbane")["4"] >= 0.70
     assert ours("recall_at_1", "brisbane")["10"] >= 0.85
     assert ours("median_error_m", "sussex") <= 0.25
     assert ours("rotation_error_deg", "sussex") <= 3
-    for name in ("brisbane", "nordland"):
-        assert ours("on_off_auc", name) >= 0.92
-        assert ours("on_route_taught", name) >= 0.8
-        assert ours("on_route_untaught", name) <= 0.05
-        assert ours("on_route_other_recording", name) <= 0.02
     normalised = headline["recall_at_1"]["brisbane"]["normalised SAD"]
     assert [normalised["4"], normalised["10"]] == pytest.approx([0.78, 0.90], abs=0.01)
 

@@ -113,7 +113,7 @@ def test_the_views_until_the_first_right_reading_are_counted(stand_in):
 def test_a_memory_guides_in_its_own_world_and_not_in_another(memory, scene):
     elsewhere = World.along(scene.track, seed=9)
     assert standard_ride(memory, scene.world, scene.track, "direct").resets == 0
-    assert standard_ride(memory, elsewhere, scene.track, "direct").resets > 0
+    assert standard_ride(memory, elsewhere, scene.track, "direct").placing.right == 0
     assert np.isfinite(carried(memory, scene.world, scene.track, "direct", carries=4)).mean() > 0.5
     assert np.isinf(carried(memory, elsewhere, scene.track, "direct", carries=4)).all()
 

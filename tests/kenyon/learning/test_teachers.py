@@ -3,38 +3,56 @@ import pytest
 
 import kenyon
 from encoders.optics.views import ViewBatch
-from kenyon.learning.compartments import open_compartments
+from kenyon.learning.compartments import Opener
 from kenyon.learning.every_view import LEVEL_SAMPLES
+from kenyon.readout.tracking import Opening
 
 
 def views_of(memory, frames):
     return np.concatenate([batch.grids for batch in memory.views(frames)])
 
 
-@pytest.mark.parametrize("batch", [1, 4, 9])
-def test_a_compartment_opens_when_the_view_has_left_its_first_and_holds_the_mean(batch):
-    """Features turn by 25 degrees a view, so they correlate at 0.91, 0.64 and then 0.26 with an earlier one."""
-    angles = np.radians(25 * np.array([0, 1, 2, 3, 3, 3, 3, 4, 6]))
-    grids = np.sqrt(2) * np.column_stack([np.cos(angles), np.sin(angles)]).reshape(-1, 1, 1, 2)
-    starts, means = open_compartments(np.array_split(grids, range(batch, 9, batch)), lambda views: views, 0.5)
-    assert starts.tolist() == [0, 3, 8]
-    np.testing.assert_allclose(means, [grids[:3].mean(axis=0), grids[3:8].mean(axis=0), grids[8]])
+def starts_of(steps, opening):
+    """Features turn by 25 degrees a step, so they correlate at 0.91, 0.64, 0.26 and -0.17 with an earlier one."""
+    opener = Opener(opening)
+    for angle in np.radians(25 * np.array(steps)):
+        opener.opens(np.sqrt(2) * np.array([np.cos(angle), np.sin(angle)]))
+    return opener.starts
 
 
-def test_each_compartment_is_taught_once_with_the_mean_of_its_views(frames):
-    memory = kenyon.learn(frames[:40], "panorama", backend="direct")
+def test_a_compartment_opens_when_the_view_has_left_its_first():
+    assert starts_of([0, 1, 2, 3, 3, 3, 3, 4, 6], Opening(novelty=0.5)) == [0, 3, 8]
+
+
+def test_a_compartment_has_its_least_views_unless_views_are_sparse():
+    opening = Opening(novelty=0.7, least_views=4)
+    assert starts_of(range(0, 20, 2), opening) == [0, 4, 8]
+    assert starts_of(range(0, 12, 3), opening) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("batch", [1, 7, 40])
+def test_each_compartment_is_taught_once_with_the_mean_maps_of_its_views(frames, batch):
+    memory = kenyon.Memory.untaught(frames, "panorama:170", "matcher")
+    grids = views_of(memory, frames[:40])
+    memory.teach_views(ViewBatch(part, np.zeros(len(part))) for part in np.split(grids, range(batch, 40, batch)))
     starts = memory.contents.routes[0].starts
-    assert memory.counts.presentations == len(starts) > 3
-    means = np.array([views.mean(axis=0) for views in np.split(views_of(memory, frames[:40]), starts[1:])])
-    with memory.scorer("direct") as score:
-        assert np.diag(score(means)[:, starts]) == pytest.approx(1, abs=0.01)
+    maps = memory.contents.lobe.start(scan=False).features(grids)[:, 0]
+    means = np.array([views.mean(axis=0) for views in np.split(maps, starts[1:])])
+    assert len(means) > 3
+    np.testing.assert_allclose(memory.contents.matrix.values, means / means.std(-1, keepdims=True), atol=0.02)
+
+
+def test_a_circuit_sees_each_compartment_once(memory):
+    assert memory.contents.circuit.sizes["mbon_front"] == len(memory.contents.routes[0].starts)
+    again = kenyon.learn(np.random.default_rng(0).random((3, 24, 180)), "panorama", backend="direct")
+    assert again.counts.presentations == 3
 
 
 def test_a_forward_lobe_starts_adapted_to_the_first_route_and_stays_so(frames):
     ahead = frames[..., 60:120]
     memory = kenyon.learn(ahead, "forward", backend="direct")
     lobe = memory.contents.lobe
-    by_row = lobe.mean.reshape(lobe.rows, lobe.columns).mean(axis=1)
+    by_row = lobe.mean.reshape(-1, lobe.columns).mean(axis=1)
     assert np.ptp(by_row) > 0.5  # The horizon is in every view.
     assert np.mean(lobe.variance + lobe.mean**2) == pytest.approx(1, abs=0.1)
     memory.add(ahead[:20, ::-1], backend="direct")
@@ -72,6 +90,6 @@ def test_no_views_or_views_of_another_shape_teach_nothing(frames, model):
     with pytest.raises(kenyon.RecordingError, match="no views"):
         memory.teach_views([])
     with pytest.raises(kenyon.SettingError, match="have the shape"):
-        memory.teach_views(frames[:, None])
+        memory.teach_views(frames[:, None, 1:])
     with pytest.raises(kenyon.SettingError, match="not been taught"):
         memory.recall(frames)

@@ -7,14 +7,13 @@ import numpy as np
 import pytest
 
 import kenyon
-from encoders.spiking.lobe import OpticLobe
 from eval.harness import evaluate
 from kenyon.contents import Matrix
 from kenyon.learning.compartments import CompartmentTeacher
-from kenyon.models import MODELS, longrange, register
+from kenyon.models import MODELS, front_end, longrange, register
 from kenyon.models.model import Model, settings_of
 from kenyon.readout.places import PlaceReadout
-from kenyon.readout.tracker import Tracking
+from kenyon.readout.tracking import TRACKING_GROUPS
 from lava_models.base.settings import Settings, setting
 
 
@@ -41,14 +40,14 @@ class Sketch:
 
 
 def design(brief):
-    view_settings, lobe = longrange.front_end(brief)
+    view_settings, lobe = front_end.design(brief)
     nothing = Matrix(np.zeros((0, lobe.lobes, brief.build(SketchSettings).kept_cells), np.int8))
     return brief.contents(view_settings, lobe, nothing, longrange.tracking(brief))
 
 
 SKETCH = Model(
     name="sketch",
-    settings=settings_of(OpticLobe, Tracking, SketchSettings),
+    settings=settings_of(*front_end.GROUPS, *TRACKING_GROUPS, SketchSettings),
     design=design,
     teacher=CompartmentTeacher(
         blank=lambda like, count: Matrix(np.zeros((count, *like.values.shape[1:]), np.int8)),

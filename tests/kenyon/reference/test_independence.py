@@ -54,8 +54,13 @@ def disable_the_product(monkeypatch):
         owners += [kind for kind in vars(module).values() if inspect.isclass(kind) and is_checked(kind)]
     for owner in owners:
         for name, value in list(vars(owner).items()):
-            if callable(value) and not inspect.isclass(value) and is_checked(value) and not name.startswith("__"):
+            if callable(value) and not inspect.isclass(value) and is_checked(value) and not is_a_setting(name):
                 monkeypatch.setattr(owner, name, refuse)
+
+
+def is_a_setting(name):
+    """`whole` and `after_filter` only make other settings."""
+    return name.startswith("__") or name in ("whole", "after_filter")
 
 
 def is_checked(value):

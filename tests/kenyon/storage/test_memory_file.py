@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 import kenyon
 from kenyon.contents import Levels, Route
-from kenyon.storage import format1
+from kenyon.storage import format2
 from kenyon.storage.arrays import load_array, store_array
 
 STORED = Path(__file__).parents[2] / "stored"
@@ -23,15 +23,15 @@ def stored_in(path):
     return json.loads(datasets.pop("contents").tobytes()), datasets
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("format1-*.h5")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(STORED.glob("format2-*.h5")), ids=lambda path: path.stem)
 def test_a_released_memory_is_saved_again_with_the_same_keys_and_values(path, tmp_path):
     kenyon.load(path).save(tmp_path / "again.h5")
     np.testing.assert_equal(stored_in(tmp_path / "again.h5"), stored_in(path))
 
 
-@pytest.mark.parametrize("kind", format1.RECORDS, ids=lambda kind: kind.__name__)
+@pytest.mark.parametrize("kind", format2.RECORDS, ids=lambda kind: kind.__name__)
 def test_the_schema_has_every_field(kind):
-    assert set(format1.RECORDS[kind].__struct_fields__) == {field.name for field in fields(kind)}
+    assert set(format2.RECORDS[kind].__struct_fields__) == {field.name for field in fields(kind)}
 
 
 @given(
