@@ -46,3 +46,18 @@ def test_some_compartments_score_as_they_do_among_all(frames, model):
     some = memory.model.readout(memory.contents, "second")._similarity(response, chosen)
     assert some.dtype == np.float32
     np.testing.assert_array_equal(some, everywhere[..., first + chosen])
+
+
+def test_on_a_long_route_the_turn_is_found_within_the_window():
+    views = np.random.default_rng(0).random((500, 24, 180))
+    memory = kenyon.learn(views, "panorama", backend="direct")
+    readings = memory.recall(np.roll(views[400:420], 9, axis=2), "direct")
+    assert readings["place"].tolist() == list(range(400, 420))
+    assert readings["turn_deg"] == pytest.approx(-18, abs=2)
+
+
+def test_a_strange_scene_gets_no_wild_turns():
+    views = np.random.default_rng(0).random((400, 24, 180))
+    readings = kenyon.learn(views[:100], "panorama", backend="direct").recall(views[100:], "direct")
+    assert not readings["on_route"].any()
+    assert np.percentile(abs(readings["turn_deg"]), 98) < 26

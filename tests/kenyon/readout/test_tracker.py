@@ -136,3 +136,28 @@ def test_while_the_place_is_known_only_a_few_compartments_are_read():
     assert asked[0] == max(asked[100:]) == 20_000
     assert max(asked[10:100]) <= 256 >= asked[-1]
     assert abs(beliefs.view - truth)[[*range(10, 100), -1]].max() < 0.5
+
+
+def test_two_poor_views_are_enough_to_look_everywhere_again():
+    asked = []
+    scores = scores_of(range(500, 530), 1000)
+    scores[20:22, 490:560] = 0
+    beliefs = follow(scores, [(np.arange(1000), 1000)], asked)
+    assert beliefs.confidence[21] > 0.5
+    assert asked[21] < asked[22] == 1000 > asked[-1]
+
+
+@pytest.mark.parametrize(("before", "on_route"), [(2.5, True), (10, False)])
+def test_a_modest_match_is_a_mere_likeness_after_very_good_ones(before, on_route):
+    scores = scores_of([None] * 120)
+    scores[np.arange(120), np.arange(120)] = SPREAD * np.repeat([before, 2], [80, 40])
+    assert (follow(scores).confidence[-1] > 0.5) == on_route
+
+
+def test_a_stretch_that_is_busier_than_when_it_was_taught_keeps_its_pace():
+    """Compartments have 2 views, but from 30 to 39 they have 16."""
+    spans = np.where(np.arange(PLACES) // 10 == 3, 16, 2)
+    truth = np.repeat(np.arange(PLACES), spans)[:240]
+    beliefs = ride(truth, [(np.cumsum(spans) - spans, spans.sum())])
+    assert abs(beliefs.view - np.arange(240))[10:].max() < 6
+    assert beliefs.confidence[10:].min() > 0.5
