@@ -69,11 +69,12 @@ def design(brief: Brief) -> tuple[ViewSettings, OpticLobe]:
 
 
 def _event_settings(brief: Brief, has_edges: bool) -> dict[str, Any]:
-    """The trace is for views without polarity, which a user may ask for."""
+    """Views have polarity where they have edges, unless the user says otherwise."""
     if brief.sensor == "frames":
         return {}
-    by_polarity = {"polarity": True, "background_ms": POLARITY_BACKGROUND_MS} if has_edges else {}
-    return {"trace": EVENT_TRACE_PER_CELL} | by_polarity
+    if not brief.build(ViewSettings, sensor="events", columns=1, rows=1, polarity=has_edges).polarity:
+        return {"trace": EVENT_TRACE_PER_CELL}
+    return {"polarity": True, "background_ms": POLARITY_BACKGROUND_MS}
 
 
 def _cells(camera: Camera) -> tuple[int, int]:

@@ -234,8 +234,8 @@ def cleaned_images(ride):
 
 
 def test_plain_images_of_cleaned_events_are_enough_while_moving():
-    memory = taught("longrange", "events", NAVDATASET)
     ride = random_ride("events", NAVDATASET, seed=1)
+    memory = kenyon.learn(ride, NAVDATASET, backend="direct", view_ms=VIEW_MS, settings={"background_ms": 30})
     encoder, body = memory.processes()
     off, on = cleaned_images(ride)
     np.testing.assert_array_equal(encoder.port_data(ride)[encoder.on_in], on)

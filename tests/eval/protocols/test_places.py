@@ -25,6 +25,7 @@ from eval.protocols.places import (
 from eval.subjects import MemorySubject
 
 
+@pytest.mark.slow
 def test_places_on_the_public_sets(data, tmp_path):
     headline = evaluate("places", tmp_path, data=data, seeds=1, models=["longrange"])["headline"]
 
