@@ -20,7 +20,8 @@ STORED = Path(__file__).parents[2] / "stored"
 def stored_in(path):
     with h5py.File(path) as file:
         datasets = {name: dataset[()] for name, dataset in file.items()}
-    return json.loads(datasets.pop("contents").tobytes()), datasets
+    text = datasets.pop("contents").tobytes().replace(b'"<b1"', b'"|b1"')  # NumPy spells bool both ways.
+    return json.loads(text), datasets
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("format2-*.h5")), ids=lambda path: path.stem)
