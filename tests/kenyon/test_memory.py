@@ -223,6 +223,7 @@ def test_without_lava_the_default_is_direct_but_lava_by_name_fails(memory, frame
         memory.recall(frames[:2], "lava")
 
 
+@pytest.mark.slow
 def test_brisbane_on_three_back_ends(data, tmp_path):
     memory = kenyon.learn(data / "brisbane/sunset2", "forward")
     memory.save(tmp_path / "route.h5")

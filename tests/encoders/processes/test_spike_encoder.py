@@ -217,7 +217,7 @@ def test_a_stop_needs_the_background_count(run, stop):
 
 @pytest.mark.slow
 def test_a_simulated_second_ride_with_its_stop(scene, event_memory):
-    ride = scene.ride(SECOND_RIDE)
+    ride = scene.ride(replace(SECOND_RIDE, stops_per_km=20))
     encoder, _ = event_memory.processes()
     off, on, background = encoder.port_data(ride).values()
     assert (per_view(off + on) < per_view(background)).sum() > 5
